@@ -1,0 +1,1 @@
+"""Marketing segmentation, from a data file to a report."""

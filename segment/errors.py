@@ -1,0 +1,18 @@
+"""The one exception that users see."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class SegmentError(Exception):
+    """A fault in the study, the data or the arguments. The message gives the place, the value and the fix."""
+
+
+def require(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import a library that only an extra brings, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SegmentError(
+            f'{purpose} needs the extra "{extra}". In the project\'s folder, run: pip install ".[{extra}]"'
+        ) from None

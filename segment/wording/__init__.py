@@ -1,0 +1,42 @@
+"""Every sentence that a reader sees, whole, in each language: `<language>/<topic>.toml`."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from segment.notices import Notice
+
+MOST_LISTED = 8
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """The language's templates under `topic.key`."""
+    return {
+        f"{file.name.removesuffix('.toml')}.{key}": template
+        for file in (files(__name__) / language).iterdir()
+        for key, template in tomllib.loads(file.read_text("utf-8")).items()
+    }
+
+
+def say(language: str, key: str, /, **facts: Any) -> str:
+    """Fill a template by `str.format`. Lists are joined; `<key>_one` serves where the fact `count` is 1."""
+    templates = catalogue(language)
+    template = templates.get(f"{key}_one", templates[key]) if facts.get("count") == 1 else templates[key]
+    worded = {name: listed(language, fact) if isinstance(fact, list | tuple) else fact for name, fact in facts.items()}
+    return template.format(**worded)
+
+
+def listed(language: str, items: Sequence[Any]) -> str:
+    shown = say(language, "common.separator").join(map(str, items[:MOST_LISTED]))
+    if len(items) <= MOST_LISTED:
+        return shown
+    return say(language, "common.and_more", items=shown, more=len(items) - MOST_LISTED)
+
+
+def tell(language: str, notice: Notice) -> str:
+    """A code `file_x` is worded as `x` in `file.toml`; any other code, in `notices.toml`."""
+    topic, _, rest = notice.code.partition("_")
+    return say(language, f"file.{rest}" if topic == "file" else f"notices.{notice.code}", **notice.facts)
