@@ -1,0 +1,99 @@
+"""Whether another sample gives the same segments: cluster resamples again and compare (Hennig, 2007)."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from segment.methods import agreement
+from segment.methods.arrays import Floats, Integers
+from segment.methods.kmeans import best_labels
+from segment.methods.threads import in_parallel
+
+# From the distinct rows drawn, the times that each was drawn and a seed, to those rows' labels at each k.
+Refit = Callable[[Integers, Integers, int], Mapping[int, Integers]]
+
+
+@dataclass(frozen=True)
+class Stability:
+    """Means over the resamples."""
+
+    adjusted_rand: float
+    jaccard: Floats  # (k,) each segment's overlap with its best match; 0 if no resample held any of its rows
+
+
+def bootstrap(
+    points: Floats,
+    weights: Floats,
+    labels: Mapping[int, Integers],
+    *,
+    resamples: int,
+    starts: int,
+    max_rows: int,
+    seed: int,
+    refit_space: Callable[[Integers, Floats], Floats] | None = None,
+) -> dict[int, Stability]:
+    """The stability of k-means' `labels` at each k.
+
+    `refit_space(rows, weights)` gives the distinct rows drawn as points in a space fitted to the resample alone.
+    """
+
+    def refit(rows: Integers, counts: Integers, refit_seed: int) -> Mapping[int, Integers]:
+        drawn_weights = weights[rows] * counts
+        drawn = refit_space(rows, drawn_weights) if refit_space else points[rows]
+        return best_labels(drawn, drawn_weights, list(labels), starts=starts, seed=refit_seed)
+
+    return _resample(refit, weights, labels, resamples, max_rows, seed)
+
+
+def bootstrap_with(
+    recluster: Callable[[Integers], Mapping[int, Integers]],
+    weights: Floats,
+    labels: Mapping[int, Integers],
+    *,
+    resamples: int,
+    max_rows: int,
+    seed: int,
+) -> dict[int, Stability]:
+    """The stability of any clusterer. `recluster` labels the rows drawn, which come sorted and with repeats."""
+
+    def refit(rows: Integers, counts: Integers, _seed: int) -> Mapping[int, Integers]:
+        first_copies = np.cumsum(counts) - counts
+        return {k: found[first_copies] for k, found in recluster(np.repeat(rows, counts)).items()}
+
+    return _resample(refit, weights, labels, resamples, max_rows, seed)
+
+
+def _resample(
+    refit: Refit, weights: Floats, labels: Mapping[int, Integers], resamples: int, max_rows: int, seed: int
+) -> dict[int, Stability]:
+    """Rows are drawn with equal chances, since a survey weight is no count of people asked."""
+    if resamples == 0 or not labels:
+        return {}
+
+    def compare(number: int) -> tuple[dict[int, Floats], float]:
+        random = np.random.default_rng([seed, number])
+        rows, counts = np.unique(random.integers(len(weights), size=min(len(weights), max_rows)), return_counts=True)
+        found = refit(rows, counts, int(random.integers(2**63)))
+        # Each row counts once: its copies would agree with each other under any clustering.
+        row_weights = weights[rows]
+        # A resample with too few distinct rows for a k has failed to find those segments.
+        tables = {
+            k: agreement.cross_table(known[rows], found[k] if k in found else np.zeros_like(rows), row_weights)
+            for k, known in labels.items()
+        }
+        return tables, agreement.self_pair_weight(row_weights)
+
+    compared = in_parallel(compare, range(resamples))
+    self_pairs = np.array([pairs for _, pairs in compared])
+    return {k: _summarise(k, [tables[k] for tables, _ in compared], self_pairs) for k in labels}
+
+
+def _summarise(k: int, tables: list[Floats], self_pairs: Floats) -> Stability:
+    stack = np.zeros((len(tables), k, max(table.shape[1] for table in tables)))
+    for layer, table in zip(stack, tables, strict=True):
+        layer[: table.shape[0], : table.shape[1]] = table
+    overlaps = agreement.best_jaccard_of_table(stack)
+    times_drawn = np.maximum(np.isfinite(overlaps).sum(axis=0), 1)
+    rand = agreement.adjusted_rand_of_table(stack, self_pairs)
+    return Stability(float(rand.mean()), np.nansum(overlaps, axis=0) / times_drawn)
