@@ -1,0 +1,47 @@
+"""Linear algebra that several methods share."""
+
+import numpy as np
+
+from segment.methods.arrays import Floats, Integers, mean_and_sd, sample_rows
+
+_MOST_CELLS = 5_000_000
+
+
+def affordable_rows(values: Floats, most: int, seed: int) -> Integers:
+    """A seeded sample of at most `most` rows, and of fewer where the table is very wide."""
+    rows, columns = values.shape
+    return sample_rows(rows, min(most, max(_MOST_CELLS // columns, 500)), seed)
+
+
+def standardize(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The z-scores, mean and SD. A constant column gets z-scores of exactly 0 and an SD of 1."""
+    mean, sd = mean_and_sd(values, weights)
+    # The mean of equal values can miss them in the last digit, which would pass for a spread.
+    constant = sd <= 1e-12 * np.abs(mean)
+    sd = np.where(constant, 1.0, sd)
+    return (values - mean) * np.where(constant, 0.0, 1 / sd), mean, sd
+
+
+def covariance(centred: Floats, shares: Floats) -> Floats:
+    """Of columns that are centred already, under row shares that sum to 1."""
+    scaled = centred * np.sqrt(shares)[:, None]
+    return scaled.T @ scaled
+
+
+def segment_means(points: Floats, labels: Integers, shares: Floats, k: int) -> tuple[Floats, Floats]:
+    """Each segment's share (k,) and mean (k, d). A segment with no rows has zeros."""
+    members = (labels == np.arange(k)[:, None]) * shares
+    sizes = members.sum(axis=1)
+    return sizes, members @ points / np.where(sizes > 0, sizes, 1)[:, None]
+
+
+def narrow(centred: Floats, most: int, seed: int) -> Floats:
+    """Coordinates on at most `most` leading axes, by a randomized SVD. No distance changes if `most` rows or fewer."""
+    if centred.shape[1] <= most:
+        return centred
+    basis = np.random.default_rng(seed).standard_normal((len(centred), min(most, len(centred))))
+    for _ in range(2):
+        basis = np.linalg.qr(centred @ (centred.T @ basis)).Q
+    projected = basis.T @ centred
+    variances, axes = np.linalg.eigh(projected @ projected.T)
+    return basis @ axes * np.sqrt(np.maximum(variances, 0))

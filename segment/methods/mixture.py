@@ -1,0 +1,86 @@
+"""The BIC of a mixture model at each k: a second opinion on how many groups there are."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from segment.methods.arrays import Floats, Integers, effective_size
+from segment.methods.linear import affordable_rows, covariance, standardize
+
+MOST_ROWS = 2000
+MOST_STEPS = 12
+
+# From each row's weighted memberships (k, n): the log density of each row in each component refitted to them (k, n).
+Refit = Callable[[Floats], Floats]
+
+
+def bic_by_k(
+    points: Floats, weights: Floats, labels: Mapping[int, Integers], *, binary: bool, seed: int
+) -> dict[int, float]:
+    """Lower is better. Gaussians with one shared covariance, or independent ticks, started from `labels`.
+
+    Empty where there are too few rows per column for the model to say anything.
+    """
+    rows = affordable_rows(points, MOST_ROWS, seed)
+    points, shares = points[rows], weights[rows] / weights[rows].sum()
+    varying = np.ptp(points, axis=0) > 0
+    size, columns = effective_size(shares), int(varying.sum())
+    if columns == 0 or size < 5 * columns + 10:
+        return {}
+    refit = (_ticks if binary else _gaussians)(points[:, varying], shares)
+    return {
+        k: -2 * size * _mean_log_likelihood(refit, start[rows], shares, k) + k * (columns + 1) * float(np.log(size))
+        for k, start in labels.items()
+    }
+
+
+def _mean_log_likelihood(refit: Refit, start: Integers, shares: Floats, k: int) -> float:
+    """Expectation-maximization."""
+    members = (start == np.arange(k)[:, None]) * shares
+    fit = -np.inf
+    for _ in range(MOST_STEPS):
+        members += 1e-12 * shares  # a component with no rows still has a mean
+        joint = refit(members) + np.log(members.sum(axis=1))[:, None]
+        peak = joint.max(axis=0)
+        members = np.exp(np.maximum(joint - peak, -50))
+        total = members.sum(axis=0)
+        members *= shares / total
+        previous, fit = fit, float(shares @ (peak + np.log(total)))
+        if fit - previous < 2e-4:
+            break
+    return fit
+
+
+def _ticks(points: Floats, shares: Floats) -> Refit:
+    ticked = ((points.min(axis=0) + points.max(axis=0))[:, None] / 2 < points.T).astype(float)
+
+    def refit(members: Floats) -> Floats:
+        rates = np.clip(members @ ticked.T / members.sum(axis=1)[:, None], 1e-3, 1 - 1e-3)
+        return np.log(rates / (1 - rates)) @ ticked + np.log1p(-rates).sum(axis=1)[:, None]
+
+    return refit
+
+
+def _gaussians(points: Floats, shares: Floats) -> Refit:
+    scores = standardize(points, shares)[0]
+    # Whitened, the shared covariance is the identity less that of the means, and the same for every step.
+    variances, axes = np.linalg.eigh(covariance(scores, shares) + np.diag(_rounding_variance(scores)))
+    white = (axes / np.sqrt(variances)).T @ scores.T
+    columns = len(white)
+
+    def refit(members: Floats) -> Floats:
+        sizes = members.sum(axis=1)
+        means = members @ white.T / sizes[:, None]
+        shared = np.eye(columns) - covariance(means, sizes)
+        slopes = np.linalg.solve(shared, means.T).T
+        # The term in x'Sx is the same in every component, so its mean over the rows stands in for it.
+        constant = np.linalg.slogdet(shared).logabsdet + columns + sizes @ (slopes * means).sum(axis=1)
+        return slopes @ white - ((slopes * means).sum(axis=1) + constant)[:, None] / 2
+
+    return refit
+
+
+def _rounding_variance(scores: Floats) -> Floats:
+    """A rating stands for the interval around it. Without that, a component on one value would fit infinitely well."""
+    steps = [np.diff(np.unique(column)) for column in scores.T]
+    return np.array([np.median(step) ** 2 / 12 if len(step) else 1.0 for step in steps]) + 1e-4
