@@ -1,0 +1,22 @@
+"""Trees from distances, by the linkages of R's hclust."""
+
+import numpy as np
+
+from segment.methods.arrays import Floats
+from segment.methods.tree import Tree
+
+_SCIPY_NAMES = {"ward.D": "ward", "mcquitty": "weighted"}
+# R updates these on the distances as given. scipy squares them first, and returns the root.
+_SQUARED_BY_SCIPY = ("ward.D", "centroid", "median")
+
+
+def link(distances: Floats, linkage: str, *, squared: bool = False) -> Tree:
+    """The tree of condensed `distances`, or of their squares. Among tied distances it depends on the rows' order."""
+    from scipy.cluster import hierarchy
+
+    if linkage in _SQUARED_BY_SCIPY:
+        given, power = distances if squared else np.sqrt(distances), 2
+    else:
+        given, power = np.square(distances) if squared else distances, 1
+    steps = hierarchy.linkage(given, _SCIPY_NAMES.get(linkage, linkage)) if len(distances) else np.zeros((0, 4))
+    return Tree(steps[:, :2].astype(np.intp), steps[:, 2] ** power, steps[:, 3].astype(np.intp))

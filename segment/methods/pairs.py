@@ -1,0 +1,77 @@
+"""What can be read from condensed distances (row 0 to all later rows, then row 1, ...) without a square copy."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from math import isqrt
+
+import numpy as np
+
+from segment.methods.arrays import Floats, Integers
+
+
+def row_count(distances: Floats) -> int:
+    return (1 + isqrt(1 + 8 * len(distances))) // 2
+
+
+def _row_starts(rows: int) -> Integers:
+    positions = np.arange(rows + 1)
+    return positions * (2 * rows - positions - 1) // 2
+
+
+def row_slices(rows: int) -> list[slice]:
+    """Where each row's distances to the later rows lie."""
+    return [slice(start, stop) for start, stop in pairwise(_row_starts(rows).tolist())]
+
+
+def subset(distances: Floats, rows: Integers) -> Floats:
+    """The condensed distances among `rows`, in their order. A row is 0 from its repeats. Sorted rows are quickest."""
+    rows = np.asarray(rows, dtype=np.intp)
+    chosen = np.zeros(len(rows) * (len(rows) - 1) // 2)
+    if not len(distances):
+        return chosen
+    count = row_count(distances)
+    # The distance between rows i < j lies at offsets[i] + j.
+    offsets = (_row_starts(count)[:-1] - np.arange(count) - 1)[rows]
+    rising = bool((np.diff(rows) >= 0).all())
+    for position, place in enumerate(row_slices(len(rows))):
+        row, later = rows[position], rows[position + 1 :]
+        sources = offsets[position] + later
+        if not rising:
+            sources = np.where(later < row, offsets[position + 1 :] + row, sources)
+        distances.take(sources, out=chosen[place], mode="clip")
+        chosen[place][later == row] = 0
+    return chosen
+
+
+def r_squared(distances: Floats, labels: Integers, weights: Floats) -> float:
+    """The between-group share of the sum of squares. It is 0 when all rows are equal."""
+    return r_squared_by_k(distances, {0: labels}, weights)[0]
+
+
+def r_squared_by_k(distances: Floats, labels: Mapping[int, Integers], weights: Floats) -> dict[int, float]:
+    """R² of several labelings in one pass. A group's sum of squares is its summed squared distances over its size."""
+    rows = len(weights)
+    everyone = np.zeros(rows, dtype=np.intp)
+    groups = np.array([everyone, *(np.unique(one, return_inverse=True)[1] for one in labels.values())], dtype=np.int32)
+    to_later = np.zeros(groups.shape)
+    for row, place in enumerate(row_slices(rows)):
+        together = groups[:, row + 1 :] == groups[:, row, None]
+        to_later[:, row] = together @ (np.square(distances[place]) * weights[row + 1 :])
+
+    def sum_of_squares(group: Integers, squares: Floats) -> float:
+        sizes = np.bincount(group, weights)
+        return float((np.bincount(group, weights * squares)[sizes > 0] / sizes[sizes > 0]).sum())
+
+    total, *within = map(sum_of_squares, groups, to_later)
+    return {k: 1 - left / total if total else 0.0 for k, left in zip(labels, within, strict=True)}
+
+
+def medoid_order(distances: Floats, labels: Integers) -> Floats:
+    """Each row's mean distance to the others in its group (0 if it is alone). The smallest marks the medoid."""
+    sums = np.zeros(len(labels))
+    for row, place in enumerate(row_slices(len(labels))):
+        within = distances[place] * (labels[row + 1 :] == labels[row])
+        sums[row] += within.sum()
+        sums[row + 1 :] += within
+    _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return sums / np.maximum(sizes[groups] - 1, 1)
