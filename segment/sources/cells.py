@@ -1,0 +1,243 @@
+"""Cells of any type as text or as numbers. Clean cells stay in Arrow; Python sees each other value once."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segment.errors import SegmentError
+from segment.methods.arrays import Floats, Mask
+from segment.sources.source import DecimalMark
+
+Column = pa.Array | pa.ChunkedArray
+
+GAP_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", ".", "..", "...", "?"}
+    | {"–", "—", "―", "−", "‐", "ー", "#n/a", "#na", "#div/0!", "#null!", "#num!", "#value!", "#ref!", "#name?"}
+)
+MARKS: tuple[DecimalMark, ...] = (".", ",")
+
+_STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
+_PLAIN_SIGNS = str.maketrans("−–‐▲△’", "-----'")
+_UNIT = re.compile(r"\s*(?:(?:US|[ACR]|AU|CA|NZ|HK)?\$|[€£¥₹₩₽₺₪฿%円元\\]|USD|EUR|GBP|JPY|CHF|CAD|AUD|kr\.?|zł)\s*")
+_PLAIN = {
+    ".": r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$",
+    ",": r"^[+-]?(\d+,?\d*|,\d+)([eE][+-]?\d+)?$",
+}
+# Groups of three, or India's groups of two before the last three.
+_GROUPED = {
+    ".": re.compile(r"(?:[1-9]\d{0,2}([, '])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"),
+    ",": re.compile(r"[1-9]\d{0,2}([. '])\d{3}(?:\1\d{3})*(?:,\d*)?"),
+}
+_PLAIN_PATTERN = {mark: re.compile(pattern) for mark, pattern in _PLAIN.items()}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats  # float64; NaN for a gap or an unreadable cell
+    unreadable: Mask  # cells that hold something, but neither a value nor a usual marker of a gap
+
+
+def word_key(text: str) -> str:
+    """The same for answers that differ only in case, width, spacing or the shape of their quotes."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_STRAIGHT_QUOTES).split())
+
+
+def plain_array(column: Column) -> pa.Array:
+    """One array, with a dictionary's values in place of its codes."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if isinstance(column, pa.ChunkedArray):
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return column
+
+
+def holds_numbers(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def as_text(column: Column) -> pa.StringArray:
+    """Trimmed and in NFC, with null for a blank. A native 3.0 is "3"."""
+    text = pc.utf8_trim_whitespace(_spelled(plain_array(column)))
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        coded = text.dictionary_encode()
+        composed = [unicodedata.normalize("NFC", value) for value in coded.dictionary.to_pylist()]
+        text = pa.array(composed, pa.string()).take(coded.indices)
+    return _blank_to_null(text)
+
+
+def _blank_to_null(text: pa.StringArray) -> pa.StringArray:
+    filled = pc.binary_length(text).cast(pa.bool_())
+    return pc.if_else(filled, text, pa.nulls(len(text), pa.string())) if filled.false_count else text
+
+
+def _spelled(array: pa.Array) -> pa.StringArray:
+    if pa.types.is_floating(array.type):
+        values = as_floats(array)
+        whole = (np.abs(values) < 2.0**63) & (values == np.floor(values))
+        integers = pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole).cast(pa.string())
+        return pc.if_else(pa.array(whole | np.isnan(values)), integers, array.cast(pa.string()))
+    if pa.types.is_decimal(array.type):
+        return pc.replace_substring_regex(array.cast(pa.string()), r"\.0+$", "")
+    if pa.types.is_timestamp(array.type):
+        local = pc.local_timestamp(array).cast(pa.string())
+        return pc.replace_substring_regex(local, r"( 00:00:00)?(\.0+)?$", "")
+    try:
+        return array.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, raw bytes and the like
+        return pa.array([None if cell is None else str(cell) for cell in array.to_pylist()], pa.string())
+
+
+def as_floats(array: pa.Array) -> Floats:
+    """Native numbers as a new float64 array, with NaN for null."""
+    return np.array(array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def as_numbers(column: Column, decimal: DecimalMark = ".") -> Numbers:
+    array = plain_array(column)
+    if pa.types.is_decimal(array.type):  # Arrow's own cast can miss the nearest float
+        array, decimal = array.cast(pa.string()), "."
+    if holds_numbers(array.type) or pa.types.is_boolean(array.type):
+        return _infinite_is_unreadable(as_floats(array))
+    text = _blank_to_null(_spelled(array))
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):
+            text[:200].cast(pa.float64())  # a cast that fails is slow, so try a few cells first
+            return _infinite_is_unreadable(as_floats(text))
+    coded = text.dictionary_encode()
+    distinct = pc.utf8_trim_whitespace(coded.dictionary)
+    plain = pc.match_substring_regex(distinct, _PLAIN[decimal])
+    is_plain = plain.to_numpy(zero_copy_only=False)
+    values = np.empty(len(distinct))
+    values[is_plain] = as_floats(pc.replace_substring(distinct.filter(plain), ",", "."))
+    values[~is_plain] = _read_each(distinct.filter(pc.invert(plain)), lambda cell: read_number(cell, decimal))
+    return _infinite_is_unreadable(as_floats(pa.array(values).take(coded.indices)))
+
+
+def read_distinct(text: pa.StringArray, read: Callable[[str], float | None]) -> Numbers:
+    """Apply `read`, which gives None for what it cannot read, once to each distinct cell."""
+    coded = text.dictionary_encode()
+    values = pa.array(_read_each(coded.dictionary, read), pa.float64())
+    return _infinite_is_unreadable(as_floats(values.take(coded.indices)))
+
+
+def _read_each(cells: pa.StringArray, read: Callable[[str], float | None]) -> list[float]:
+    """NaN stands for a gap and infinity for an unreadable cell."""
+    return [
+        value if (value := read(cell)) is not None else math.nan if is_gap(cell) else math.inf
+        for cell in cells.to_pylist()
+    ]
+
+
+def _infinite_is_unreadable(values: Floats) -> Numbers:
+    unreadable = np.isinf(values)
+    values[unreadable] = np.nan
+    return Numbers(values, unreadable)
+
+
+def is_gap(cell: str) -> bool:
+    key = word_key(cell)
+    return not key or key in GAP_WORDS or _UNIT.sub("", key) == "-"  # accountants write "$ -"
+
+
+def read_number(cell: str, decimal: DecimalMark) -> float | None:
+    """One number as people type it, or None."""
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_PLAIN_SIGNS)
+    text = text.strip()
+    if unit := _UNIT.search(text):
+        before, after = text[: unit.start()], text[unit.end() :]
+        if before.strip("+-( ") and after.strip("-) "):  # between digits, as in 5%-10
+            return None
+        text = before + after
+    sign = 1
+    if text.startswith("(") and text.endswith(")"):
+        sign, text = -1, text[1:-1]
+    elif text.endswith("-"):
+        sign, text = -1, text[:-1]
+    elif text.startswith(("-", "+")):
+        sign, text = -1 if text[0] == "-" else 1, text[1:]
+    text = text.strip()
+    if text.startswith(("-", "+")):
+        return None
+    if _GROUPED[decimal].fullmatch(text):
+        text = re.sub(rf"[^\d{decimal}]", "", text)
+    # A point that cannot mark thousands has one meaning under either mark. Not so a comma: 1,5 may be a list.
+    elif not (_PLAIN_PATTERN[decimal].match(text) or _PLAIN_PATTERN["."].match(text)):
+        return None
+    return sign * float(text.replace(",", "."))
+
+
+def decimal_mark(columns: Mapping[str, Column], hint: DecimalMark | None) -> DecimalMark:
+    """The mark that these cells use. Cells such as 1,5 decide; cells such as 1,234 follow them or the hint."""
+    texts = {name: as_text(column) for name, column in columns.items() if _is_text(column.type)}
+    if hint != "," and not any(_may_differ(text) for text in texts.values()):
+        return "."
+    votes: Counter[DecimalMark] = Counter()
+    doubts = []
+    for name, text in texts.items():
+        evidence = _weigh(text)
+        votes.update(evidence.votes)
+        if evidence.doubtful:
+            doubts.append((name, evidence))
+    mark = max(MARKS, key=votes.__getitem__) if votes.total() else hint or "."
+    for name, evidence in doubts:
+        if evidence.votes[mark] or (votes[mark] and votes[mark] == votes.total()):
+            continue
+        # Between commas, a quoted 45,000 is how spreadsheets save thousands.
+        if not votes.total() and (evidence.suggests == mark or (hint == "." and "," in evidence.doubtful)):
+            continue
+        point, comma = (read_number(evidence.doubtful, each) for each in MARKS)
+        raise SegmentError(
+            f'Column "{name}" holds "{evidence.doubtful}", which is {point:g} with a decimal point and {comma:g} '
+            'with a decimal comma. Say which the file uses: set data.decimal to "." or ",".'
+        )
+    return mark
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _may_differ(text: pa.StringArray) -> bool:
+    """Whether any cell has a comma, or a point that may mark thousands."""
+    return bool(pc.any(pc.match_substring_regex(text.unique(), r"[,，．]|\.\d{3}(\D|$)")).as_py())
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    votes: Counter[DecimalMark]  # cells that only one mark explains
+    doubtful: str = ""  # a cell that both explain, with different values
+    suggests: DecimalMark = "."
+
+
+def _weigh(text: pa.StringArray, most_cells: int = 500) -> _Evidence:
+    distinct = text.drop_null().unique()
+    marked = distinct.filter(pc.match_substring_regex(distinct, r"[\d０-９][.,．，][\d０-９]"))
+    cells = marked.to_pylist()[:: len(marked) // most_cells + 1]
+    votes: Counter[DecimalMark] = Counter()
+    doubtful, unread = "", 0
+    for cell in cells:
+        point, comma = (read_number(cell, mark) for mark in MARKS)
+        if point is None and comma is None:
+            unread += 1
+        elif point is None:
+            votes[","] += 1
+        elif comma is None or comma == point:
+            votes["."] += 1
+        else:
+            doubtful = doubtful or unicodedata.normalize("NFKC", cell)
+    if unread > len(cells) / 10:  # text, dates or lists such as 1,2,3
+        return _Evidence(Counter())
+    # Beside 950, the mark in 1,234 is likelier to group thousands; so it is in dollars, pounds and yen.
+    groups = pc.any(pc.match_substring_regex(distinct, r"^[^\d.,]*[1-9]\d\d?\d?[^\d.,]*$")).as_py()
+    has_comma = "," in doubtful
+    english_money = has_comma and any(sign in doubtful for sign in "$£¥円")
+    return _Evidence(votes, doubtful, "." if english_money or has_comma == bool(groups) else ",")

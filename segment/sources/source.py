@@ -1,0 +1,109 @@
+"""An opened file or frame: its columns, and parts that any process can read."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import pyarrow as pa
+
+from segment.notices import Notice
+
+DecimalMark = Literal[".", ","]
+Format = Literal["csv", "excel", "spss", "parquet", "frame", "texts"]
+
+PART_ROWS = 200_000
+PART_CELLS = 2_500_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    sheet: str | int | None = None  # a name, or a position counted from 1
+    encoding: str | None = None
+    header_rows: int | None = None  # not counting titles; 0 when the file has no header
+    decimal: DecimalMark | None = None
+    date_format: str | None = None
+    language: str = "en"
+    expected: tuple[str, ...] = ()  # names, ranges and globs that help to find the header and the sheet
+
+
+class Part(Protocol):
+    def read(self, columns: Sequence[str]) -> pa.Table:
+        """These columns of the part's rows, in file order. The rows are the same whatever the columns."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    columns: tuple[str, ...]
+    labels: Mapping[str, str] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # already gaps in the parts
+    ambiguous: frozenset[str] = frozenset()  # columns whose name the file repeats
+    parts: tuple[Part, ...]  # never empty, though a part may have no rows
+    format: Format
+    is_folder: bool = False
+    options: ReadOptions  # as settled: reading again with them gives the same Source
+    decimal_hint: DecimalMark | None = None  # what the separator suggests
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class TablePart:
+    """Rows that are already in memory."""
+
+    table: pa.Table
+
+    def read(self, columns: Sequence[str]) -> pa.Table:
+        return self.table.select(list(columns))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle would send the whole table that this one is a slice of; Arrow's stream holds only the slice.
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, self.table.schema) as stream:
+            stream.write_table(self.table)
+        return _from_stream, (sink.getvalue(),)
+
+
+def _from_stream(stream: pa.Buffer) -> TablePart:
+    return TablePart(pa.ipc.open_stream(stream).read_all())
+
+
+def rows_per_part(width: int) -> int:
+    return max(1_000, min(PART_ROWS, PART_CELLS // max(width, 1)))
+
+
+def table_parts(table: pa.Table) -> tuple[TablePart, ...]:
+    step = rows_per_part(table.num_columns)
+    return tuple(TablePart(table.slice(start, step)) for start in range(0, max(table.num_rows, 1), step))
+
+
+@dataclass(frozen=True)
+class ColumnNames:
+    unique: tuple[str, ...]
+    ambiguous: frozenset[str]
+
+
+def tidy_name(typed: str) -> str:
+    """Trimmed and on one line."""
+    lines = unicodedata.normalize("NFC", typed).replace("\ufeff", "").splitlines()
+    return " ".join(filter(None, map(str.strip, lines)))
+
+
+def name_columns(typed: Sequence[str]) -> ColumnNames:
+    """A blank name becomes `column_3`, by position. A repeated `q` becomes `q`, `q_2`, and both are ambiguous."""
+    names = [tidy_name(name) for name in typed]
+    counts = Counter(names)
+    taken = set(names)
+    unique: dict[str, bool] = {}
+    for position, name in enumerate(names, 1):
+        chosen = name
+        if not name or name in unique:
+            chosen = stem = name or f"column_{position}"
+            number = 1
+            while chosen in taken:
+                number += 1
+                chosen = f"{stem}_{number}"
+            taken.add(chosen)
+        unique[chosen] = bool(name) and counts[name] > 1
+    return ColumnNames(tuple(unique), frozenset(name for name, repeated in unique.items() if repeated))
