@@ -1,0 +1,57 @@
+"""How one column's cells become numbers."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segment.model.frozen import Frozen
+from segment.sources.cells import Numbers, as_numbers, as_text, word_key
+
+Kind = Literal["rating", "number", "tick", "category"]
+DecimalMark = Literal[".", ","]
+
+
+class Column(Frozen):
+    """A cell is looked up in `words`; failing that it is read as a number, and looked up in `recodes`."""
+
+    name: str
+    label: str
+    kind: Kind
+    words: dict[str, float | None] = {}  # as spelt in the data, matched by `word_key`; None is a gap
+    recodes: tuple[tuple[float, float | None], ...] = ()
+    gap_is_zero: bool = False  # a tick box that is left blank
+    levels: tuple[str, ...] = ()  # a category's cells become positions in this list
+
+    def read(self, cells: pa.ChunkedArray, decimal: DecimalMark) -> Numbers:
+        """NaN for a gap. An unreadable cell, which in a category is an unseen one, is NaN too."""
+        if not self.words and self.kind != "category":
+            numbers = self._recoded(as_numbers(cells, decimal))
+        else:
+            numbers = self._looked_up(cells, decimal)
+        if self.gap_is_zero:
+            return Numbers(np.where(numbers.unreadable, np.nan, np.nan_to_num(numbers.values)), numbers.unreadable)
+        return numbers
+
+    def _recoded(self, numbers: Numbers) -> Numbers:
+        found = numbers.values
+        values = found.copy() if self.recodes else found
+        unknown = ~np.isnan(found) if self.kind == "category" else np.zeros(len(found), bool)
+        for code, value in self.recodes:
+            hit = found == code
+            values[hit] = np.nan if value is None else value
+            unknown &= ~hit
+        return Numbers(np.where(unknown, np.nan, values), numbers.unreadable | unknown)
+
+    def _looked_up(self, cells: pa.ChunkedArray, decimal: DecimalMark) -> Numbers:
+        encoded = pc.dictionary_encode(as_text(cells), null_encoding="encode")
+        numbers = self._recoded(as_numbers(encoded.dictionary, decimal))
+        values, unreadable = numbers.values.copy(), numbers.unreadable.copy()
+        meanings = {word_key(word): value for word, value in self.words.items()}
+        for position, word in enumerate(encoded.dictionary.to_pylist()):
+            if word is not None and (key := word_key(word)) in meanings:
+                meaning = meanings[key]
+                values[position], unreadable[position] = np.nan if meaning is None else meaning, False
+        positions = encoded.indices.to_numpy()
+        return Numbers(values[positions], unreadable[positions])

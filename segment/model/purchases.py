@@ -1,0 +1,104 @@
+"""From a purchase log to a row for each customer."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segment.errors import SegmentError
+from segment.methods.arrays import Mask
+from segment.model.column import DecimalMark
+from segment.model.frozen import Frozen
+from segment.model.selection import Selection
+from segment.sources.cells import as_numbers, as_text
+from segment.sources.dates import as_days
+
+MEASURES = ("recency", "frequency", "spend")
+EPOCH = date(1970, 1, 1)
+_PRIVATE = "\0"  # starts the names of working columns, which no file's column can then share
+_CUSTOMER, _DAY, _BOUGHT, _AMOUNT, _ROW = (_PRIVATE + name for name in ("customer", "day", "bought", "amount", "row"))
+
+
+class PurchaseLog(Frozen):
+    """Over the rows that `selection` admits, up to the day `as_of`:
+
+    recency is the days from a customer's last purchase to `as_of`, frequency the days with a purchase, and spend
+    the sum of the amounts, rounded to 6 places. A negative amount is a refund: it lowers the spend, and is no purchase.
+    """
+
+    customer: str
+    date: str
+    amount: str
+    date_format: str | None  # of the log that was fitted
+    as_of: str  # of the run; scoring counts from the new log's last day unless told otherwise
+    selection: Selection = Selection()
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(dict.fromkeys([self.customer, self.date, self.amount, *self.selection.column_names]))
+
+    def customer_days(self, table: pa.Table, first_row: int, decimal: DecimalMark, carried: Sequence[str]) -> pa.Table:
+        """One chunk's totals by customer and day, with the first value of each `carried` column."""
+        admitted = self.selection.admits(table)
+        customers = as_text(table[self.customer])
+        days = np.floor(as_days(table[self.date], self.date_format).values)
+        amounts = as_numbers(table[self.amount], decimal).values
+        faults: list[tuple[str, Mask, str]] = [
+            (self.customer, customers.is_null().to_numpy(zero_copy_only=False), "a customer"),
+            (self.date, np.isnan(days), "a date in the column's format (`data.date_format`)"),
+            (self.amount, np.isnan(amounts), "an amount"),
+        ]
+        for name, faulty, expected in faults:
+            if (faulty & admitted).any():
+                row = int((faulty & admitted).argmax())
+                cell = as_text(table[name])[row].as_py() or ""
+                raise SegmentError(
+                    f"Column `{name}`, row {first_row + row}: {cell!r} is not {expected}. "
+                    f"Correct the cell, or leave such rows out with `drop: {{{name}: [{cell!r}]}}`."
+                )
+        rows = first_row + np.arange(table.num_rows)
+        working = {_CUSTOMER: customers, _DAY: days, _BOUGHT: amounts >= 0, _AMOUNT: amounts, _ROW: rows}
+        log = pa.table(working | {name: as_text(table[name]) for name in carried})
+        return _by_day(log.filter(admitted))
+
+    def customers(self, chunks: Iterable[pa.Table], as_of: str | None) -> tuple[pa.Table, str]:
+        """A row for each customer in order of first appearance, and the day that recency counts from."""
+        days = _by_day(pa.concat_tables(chunks))
+        if not days.num_rows:
+            raise SegmentError("The log holds no purchases. Check the file, and `keep` and `drop`.")
+        last = _day_number(as_of) if as_of else int(pc.max(days[_DAY]).as_py())
+        counted = pc.less_equal(days[_DAY], last)
+        bought = pc.and_(days[_BOUGHT], counted)
+        if not pc.any(bought).as_py():
+            raise SegmentError(f"The log holds no purchase up to {EPOCH + timedelta(last)}. Check `as_of`.")
+        days = (
+            days.drop_columns([_DAY, _BOUGHT, _AMOUNT])
+            .append_column(_DAY, pc.if_else(bought, days[_DAY], None))
+            .append_column(_BOUGHT, bought)
+            .append_column(_AMOUNT, pc.if_else(counted, days[_AMOUNT], 0))
+        )
+        totals = _grouped(days, [_CUSTOMER], {_DAY: "max", _BOUGHT: "sum", _AMOUNT: "sum", _ROW: "min"}).sort_by(_ROW)
+        measures = (pc.subtract(last, totals[_DAY]), totals[_BOUGHT], pc.round(totals[_AMOUNT], 6))
+        carried = {name: totals[name] for name in totals.column_names if not name.startswith(_PRIVATE)}
+        columns = {self.customer: totals[_CUSTOMER]} | carried | dict(zip(MEASURES, measures, strict=True))
+        return pa.table(columns), str(EPOCH + timedelta(last))
+
+
+def _by_day(log: pa.Table) -> pa.Table:
+    return _grouped(log, [_CUSTOMER, _DAY], {_BOUGHT: "any", _AMOUNT: "sum", _ROW: "min"})
+
+
+def _grouped(table: pa.Table, keys: list[str], totals: dict[str, str]) -> pa.Table:
+    steps = [(name, totals.get(name, "first")) for name in table.column_names if name not in keys]
+    # One thread keeps the order of the sums, and so their last digits.
+    grouped = table.group_by(keys, use_threads=False).aggregate(steps)
+    return grouped.rename_columns({f"{name}_{step}": name for name, step in steps})
+
+
+def _day_number(day: str) -> int:
+    try:
+        return (date.fromisoformat(day) - EPOCH).days
+    except ValueError:
+        raise SegmentError(f"`as_of` is {day!r}; give a day such as 2024-12-31.") from None

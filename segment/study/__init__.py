@@ -1,0 +1,1 @@
+"""The study: its schema, and how it is read from YAML and written back."""

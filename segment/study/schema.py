@@ -1,0 +1,231 @@
+"""Every key of a study, with its default and its bounds."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from segment import limits
+
+
+def _as_text(value: Any) -> Any:
+    """A study given as a dict may hold numbers and booleans where a file holds their text."""
+    return str(value) if isinstance(value, int | float | Path) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _no_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _one_or_many(keywords: tuple[str, ...]) -> BeforeValidator:
+    return BeforeValidator(lambda value: value if value in keywords else _as_list(value))
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=list[str | float] | str | float)]
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Count = Annotated[Whole, Field(ge=1)]
+Share = Annotated[float, BeforeValidator(_no_boolean), Field(ge=0, le=1)]
+SegmentCount = Annotated[Whole, Field(ge=2, le=limits.MOST_SEGMENTS)]
+Starts = Annotated[Count, Field(le=limits.MOST_STARTS)]
+Language = Literal["en", "ja"]
+Format = Literal["html", "xlsx", "pptx", "sql", "parquet"]
+Linkage = Literal["ward", "ward.D", "single", "complete", "average", "mcquitty", "centroid", "median"]
+Distance = Literal[
+    "euclidean",
+    "weighted_euclidean",
+    "manhattan",
+    "mahalanobis",
+    "canberra",
+    "cosine",
+    "correlation",
+    "ir",
+    "jensen_shannon",
+    "jaccard",
+    "matching",
+]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Data(Settings):
+    path: Text | None = None
+    """CSV, TSV, xlsx, SPSS .sav, Parquet (a file or a folder), or a folder of .txt files."""
+    holds: Literal["rows", "distances", "similarities"] = "rows"
+    sheet: Text | None = None
+    encoding: str | None = None
+    header_rows: Annotated[Count, Field(le=10)] | None = None
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+    """Such as %d/%m/%Y."""
+
+
+class Missing(Settings):
+    codes: Annotated[Literal["auto", "none"] | Texts | dict[Text, Texts], _one_or_many(("auto", "none"))] = "auto"
+    """Answers that mean "no answer", for all columns or by column, beside those detected. [] stops the detection."""
+    rows: Literal["impute", "drop"] = "impute"
+
+
+class Prepare(Settings):
+    scale: Literal["auto", "zscore", "range", "none"] = "auto"
+    log: Annotated[Literal["auto", "none"] | Texts, _one_or_many(("auto", "none"))] = "auto"
+    outliers: Literal["cap", "set_aside", "keep"] = "cap"
+    center_rows: bool = False
+
+
+class Reduce(Settings):
+    method: Literal["none", "factor", "pca"] = "none"
+    count: Literal["auto"] | Count = "auto"
+
+
+class VariableTree(Settings):
+    distance: Distance | None = None
+    """By default, that of the rows."""
+    linkage: Linkage | None = None
+
+
+class Hierarchy(Settings):
+    distance: Distance = "euclidean"
+    linkage: Linkage = "ward"
+    max_rows: Annotated[Whole, Field(ge=3, le=limits.MOST_WARD_ROWS)] = 10_000
+    squared: bool = False
+    column_weights: dict[Text, Annotated[float, Field(ge=0)]] | list[Annotated[float, Field(ge=0)]] | None = None
+    """For weighted_euclidean: by column (the others weigh 1), or a list in the order of segment_on."""
+    variables: VariableTree = VariableTree()
+
+    @model_validator(mode="after")
+    def _weights_go_with_their_distance(self) -> Self:
+        if (self.distance == "weighted_euclidean") != (self.column_weights is not None):
+            raise ValueError("needs `distance: weighted_euclidean` and `column_weights` together, or neither")
+        return self
+
+
+class Segments(Settings):
+    method: Literal["kmeans", "hierarchy"] = "kmeans"
+    k: Literal["auto"] | SegmentCount = "auto"
+    height: Annotated[float, Field(ge=0)] | None = None
+    """With method hierarchy: cut the tree here, in place of k."""
+    rule: Literal["auto", "r_squared"] = "auto"
+    range: tuple[SegmentCount, SegmentCount] = (2, 10)
+    min_share: Annotated[Share, Field(le=0.5)] = 0.05
+    min_size: Count = 1
+    starts: Starts = 25
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.range[0] > self.range[1]:
+            raise ValueError(f"has the range {list(self.range)}; put the smaller number first")
+        if self.height is not None and (self.method != "hierarchy" or self.k != "auto"):
+            raise ValueError("has a `height`, which needs `method: hierarchy` and no `k`")
+        return self
+
+
+class Stability(Settings):
+    resamples: Annotated[Whole, Field(ge=0, le=limits.MOST_RESAMPLES)] = 50
+    """0 skips the resampling and the verdict."""
+    starts: Starts = 5
+    max_rows: Annotated[Whole, Field(ge=10, le=limits.SAMPLE_ROWS)] = 5_000
+    minimum: Share = 0.75
+
+
+class Map(Settings):
+    method: Literal["pca", "classical", "sammon", "isomds", "metamds", "correspondence", "som"] = "pca"
+    dimensions: Annotated[Whole, Field(ge=2, le=3)] = 2
+
+
+class Output(Settings):
+    language: Language = "en"
+    formats: Annotated[list[Format], BeforeValidator(_as_list)] = ["html", "xlsx"]
+    title: Text | None = None
+    """The report's title; by default, the data file's name."""
+
+
+class Transactions(Settings):
+    customer: Text
+    date: Text
+    amount: Text
+    as_of: Annotated[str, BeforeValidator(str), Field(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
+    """The day that recency counts from, as 2024-12-31; by default, the log's last."""
+
+
+class TextBasis(Settings):
+    column: Text | None = None
+    language: Language | None = None
+    """By default, told from the texts' script."""
+    unit: Literal["nouns", "words", "char_bigrams"] | None = None
+    """By default, nouns in Japanese and words in English."""
+    terms: Literal["all"] | Annotated[Whole, Field(ge=2)] = 100
+    weighting: Literal["tfidf", "relative", "binary", "count"] = "tfidf"
+
+
+class Engine(Settings):
+    dask: str | None = None
+    """local, or a scheduler's address."""
+
+
+def _path_alone(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str | Path) else value
+
+
+class Study(Settings):
+    """A segmentation study. Wherever columns are listed, names, first..last ranges and globs all serve."""
+
+    data: Annotated[Data, BeforeValidator(_path_alone, json_schema_input_type=Data | str)] = Data()
+    id: Text | None = None
+    weight: Text | None = None
+    keep: dict[Text, Texts] = {}
+    """Only rows with one of these values, in each of these columns."""
+    drop: dict[Text, Texts] = {}
+    segment_on: Texts | None = None
+    """The columns that form the segments; guessed if left out."""
+    transactions: Transactions | None = None
+    text: TextBasis | None = None
+    describe_with: Texts | None = None
+    """By default, every other usable column."""
+    compare_with: Text | None = None
+    """A column of known groups."""
+    categories: Texts = []
+    """Columns whose numbers are only codes."""
+    labels: dict[Text, Text] = {}
+    scales: dict[Text, list[Text] | dict[Text, float]] = {}
+    """Answers in words: a list, read as 1, 2, 3, or a number for each word. [] keeps them as categories."""
+    missing: Missing = Missing()
+    prepare: Prepare = Prepare()
+    reduce: Reduce = Reduce()
+    hierarchy: Hierarchy = Hierarchy()
+    segments: Segments = Segments()
+    stability: Stability = Stability()
+    map: Map = Map()
+    names: dict[Text, Text] = {}
+    """A name for the segment that holds each id."""
+    output: Output = Output()
+    engine: Engine = Engine()
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
+
+    @model_validator(mode="after")
+    def _one_starting_point(self) -> Self:
+        starts = [key for key in ("segment_on", "transactions", "text") if getattr(self, key) is not None]
+        if len(starts) > 1:
+            raise ValueError(f"has both `{starts[0]}` and `{starts[1]}`; keep one")
+        if self.segment_on == []:
+            raise ValueError("has an empty `segment_on`; name the columns, or leave the key out to have them guessed")
+        if self.transactions and self.id not in (None, self.transactions.customer):
+            raise ValueError("has `transactions`, whose rows are named by `customer`; remove `id`")
+        if self.data.holds != "rows":
+            for key in (*starts, "id", "weight", "keep", "drop", "describe_with", "compare_with"):
+                if getattr(self, key):
+                    raise ValueError(f"holds a matrix of {self.data.holds}, which has no columns for `{key}`")
+            if self.reduce.method != "none" or self.map.method == "correspondence":
+                raise ValueError(f"holds a matrix of {self.data.holds}; `reduce` and correspondence maps need columns")
+        return self

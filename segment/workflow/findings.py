@@ -1,0 +1,200 @@
+"""Everything that a run found. Arrays over segments are in segment order; labels count from 0. NaN is undefined."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from segment.methods.arrays import Floats, Integers
+from segment.methods.choice import Choice
+from segment.methods.discriminant import Discriminant
+from segment.methods.factors import Factors
+from segment.methods.maps import Map
+from segment.methods.short_form import ShortForm
+from segment.methods.tree import Tree
+from segment.model.model import Model
+from segment.notices import Notice
+from segment.study.schema import Study
+
+Verdict = Literal["natural", "reproducible", "unstable"]
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    read: int
+    fitted: int
+    assigned: int
+    effective: float  # Kish's n of the assigned rows
+    # If under `fitted`: the preparation, medians, typical members, first look and twins rest on this many rows.
+    sampled: int
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One line of a profile, in original units."""
+
+    label: str  # with the level, for a category
+    level: str | None
+    statistic: Literal["mean", "median", "share"]  # a term's share is that of the texts that use it
+    values: Floats  # (k,)
+    total: float
+    indexes: Floats  # (k,) 100 x segment / total
+    effects: Floats  # (k,) the segment's distance from the total, in standard deviations
+    signs: Integers  # (k,) +1 or -1 where the segment tests above or below the rest; all 0 in the basis
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One column, or one term, across the segments."""
+
+    name: str
+    label: str
+    kind: Literal["rating", "number", "tick", "category", "term"]
+    measures: tuple[Measure, ...]  # one, or one for each level
+    effect_size: float  # 0 to 1: eta, or Cramér's V for a category
+    p_value: float | None  # Holm-adjusted, on effective bases; None in the basis, where a test is circular
+    bases: Floats  # (k,) effective rows that answered
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    quote: str | None  # the start of the text, in a study of texts
+
+
+@dataclass(frozen=True)
+class Segment:
+    number: int
+    name: str
+    size: int
+    share: float  # weighted
+    jaccard: float | None
+    traits: tuple[Measure, ...]  # up to 6 from the basis, most defining first; none for a matrix of distances
+    members: tuple[Member, ...]  # up to 5, most typical first
+    rename: str  # the study line that renames it
+
+
+@dataclass(frozen=True)
+class Step:
+    """One k of the sweep."""
+
+    k: int
+    r_squared: float
+    semipartial_r_squared: float
+    sizes: tuple[int, ...]
+    shares: tuple[float, ...]
+    stability: float | None
+    jaccard: tuple[float, ...] | None
+    tiny: Mapping[int, tuple[str, ...]]  # segment number -> up to 20 ids, for segments under the minimum
+    split: Floats | None  # (k, k + 1) weighted shares of all rows, against the next k
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Means over structureless twins of the data."""
+
+    count: int
+    rows: int
+    r_squared: Mapping[int, float]  # by k
+    stability: float  # at the chosen k, as is the accuracy
+    discriminant_accuracy: float
+
+
+@dataclass(frozen=True)
+class TreeView:
+    tree: Tree
+    labels: tuple[str, ...]  # ids, or the variables' labels
+    distance: str  # "given" for a matrix
+    linkage: str
+    segments: Integers | None = None  # of each row of the tree
+    suggested_k: int | None = None
+
+
+@dataclass(frozen=True)
+class MapView:
+    map: Map  # its `column_coordinates`, if any, go with `Findings.feature_labels`
+    ids: tuple[str, ...]  # at most 5,000
+    segments: Integers
+
+
+@dataclass(frozen=True)
+class Outlier:
+    id: str
+    distance: float  # from the middle of the data: the root mean square of its z-scores
+    label: str  # its most extreme variable
+    value: float
+
+
+@dataclass(frozen=True)
+class FirstLook:
+    """For the scatter matrix: at most 6 variables (or factors) that separate best, on at most 1,000 rows."""
+
+    labels: tuple[str, ...]
+    values: Floats  # (rows, variables) in original units
+    logged: tuple[bool, ...]
+    segments: Integers
+    outliers: tuple[Outlier, ...]  # the farthest 20
+    outlier_count: int
+
+
+@dataclass(frozen=True)
+class Reduction:
+    factors: Factors  # its rows go with `Findings.feature_labels`
+    agreement: float | None  # adjusted Rand against clustering the variables themselves
+
+
+@dataclass(frozen=True)
+class Comparison:
+    label: str
+    groups: tuple[str, ...]
+    counts: Integers  # (groups, k)
+    adjusted_rand: float
+    misplaced_count: int  # rows outside the segment matched one-to-one with their group
+    misplaced: tuple[tuple[str, str, int], ...]  # up to 1,000 of them: id, group, segment number
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    form: ShortForm
+    labels: tuple[str, ...]  # in the order picked
+    model: Model  # saved as short_model.json
+
+
+@dataclass(frozen=True)
+class Findings:
+    study: Study  # with every guess written out
+    data_name: str | None  # the file's name; None for a DataFrame
+    model: Model
+    rows: RowCounts
+    segments: tuple[Segment, ...]
+    sweep: tuple[Step, ...]
+    choice: Choice  # the rule's own, which a fixed k or height overrides
+    verdict: Verdict | None
+    twins: Twins | None
+    discriminant: Discriminant
+    feature_names: tuple[str, ...]
+    feature_labels: tuple[str, ...]
+    axes: tuple[str, ...]  # of the space that was clustered: the features' labels, or the factors
+    centres: Floats  # (k, axes)
+    basis_profiles: tuple[Profile, ...]  # in the study's order; of many terms, the 200 that separate best
+    other_profiles: tuple[Profile, ...]  # by falling effect size
+    hierarchy: TreeView
+    variable_tree: TreeView | None
+    map: MapView
+    first_look: FirstLook | None
+    reduction: Reduction | None
+    comparison: Comparison | None
+    questionnaire: Questionnaire | None
+    log: tuple[Notice, ...]  # what was done to the data, in order
+    notices: tuple[Notice, ...]  # what the reader should weigh, most pressing first
+
+    @property
+    def k(self) -> int:
+        return len(self.segments)
+
+    @property
+    def chosen(self) -> Step:
+        return next(step for step in self.sweep if step.k == self.k)
+
+    @property
+    def k_is_fixed(self) -> bool:
+        return self.study.segments.k != "auto" or self.study.segments.height is not None
