@@ -1,0 +1,1 @@
+"""Words the findings of a run as a Document: a file for each section."""
