@@ -18,9 +18,9 @@ MOST_ROWS = {
     "correspondence": 5000,
     "som": 5000,
     "classical": 2000,
-    "sammon": 1000,
-    "isomds": 600,
-    "metamds": 200,
+    "sammon": 1500,
+    "isomds": 1000,
+    "metamds": 300,
 }
 _MOST_AXES = 50
 

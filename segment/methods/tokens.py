@@ -44,7 +44,9 @@ _JAPANESE_STOP_WORDS = _words("""
     せい 所為 ほど 程 通り 際 頃 為る 有る 居る 成る 言う 出来る 来る 行く 仕舞う 呉れる 下さる 頂く 貰う 遣る 致す
     御座る 置く 見る 因る つく 思う 無い そう こう どう もう 又 未だ 迚も
 """)
-_JAPANESE_LINKS = _words("だ は も て てる 居る 有る ます れる られる")  # may stand between a word and its negation
+_JAPANESE_LINKS = _words(
+    "だ で は も て てる 為る 出来る 居る 有る ます れる られる"
+)  # between a word and its negation
 # Sudachi takes 49,149 bytes at once. A piece ends with a sentence if it can.
 _JAPANESE_PIECE = re.compile(r".{1,4000}\Z|.{0,3999}[。!?\n]|.{1,4000}", re.DOTALL)
 
@@ -110,10 +112,16 @@ def _japanese_dictionary() -> Any:
 
 def _japanese_splitter(unit: str) -> Splitter:
     dictionary = _japanese_dictionary()
-    tokenizer = dictionary.create()
+    tokenizer = dictionary.tokenizer()
     classes = ("名詞",) if unit == "nouns" else ("名詞", "動詞", "形容詞", "形状詞", "副詞")
     wanted = dictionary.pos_matcher(lambda tags: tags[0] in classes and tags[1] not in ("数詞", "助動詞語幹"))
-    negatable = dictionary.pos_matcher(lambda tags: tags[0] in ("動詞", "形容詞", "形状詞"))
+    # Some nouns act as adjectives or verbs: 便利だ, 満足する.
+    negatable = dictionary.pos_matcher(
+        lambda tags: (
+            unit == "words"
+            and (tags[0] in ("動詞", "形容詞", "形状詞") or tags[2] in ("形状詞可能", "サ変可能", "サ変形状詞可能"))
+        )
+    )
 
     def split(text: str) -> Iterator[str]:
         for piece in _JAPANESE_PIECE.findall(_normalize(text)):
@@ -121,7 +129,7 @@ def _japanese_splitter(unit: str) -> Splitter:
             for place, word in enumerate(words):
                 if wanted(word) and word.normalized_form() not in _JAPANESE_STOP_WORDS:
                     term = word.dictionary_form()
-                    if negatable(word) and _starts_with_negation(words[place + 1 : place + 6]):
+                    if negatable(word) and _starts_with_negation(words[place + 1 : place + 7]):
                         yield term + "(否定)"
                     elif any(map(str.isalpha, term)):
                         yield term
