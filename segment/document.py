@@ -54,6 +54,8 @@ class Column:
     hints: Sequence[Hint | None] = ()  # empty, or one for each value
     segment: int | None = None  # the header carries this segment's colour
     on_page: bool = True  # False: only in the CSV and the workbook
+    indexes: Numbers = ()  # a page sets these in small print beside the values; the files have them as columns
+    groups: bool = False  # a page shows a run of equal values once
 
     def hint(self, row: int) -> Hint:
         return (self.hints[row] if self.hints else None) or _NO_HINT
@@ -210,6 +212,7 @@ class SegmentRow:
     facts: tuple[str, ...]  # up to three, worded, in original units
     stability: float | None
     grade: str | None  # the stability in a word
+    traits: tuple[Trait, ...] = ()  # the numbers behind the facts, where there are any
 
 
 @dataclass(frozen=True)
