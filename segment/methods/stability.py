@@ -7,7 +7,7 @@ import numpy as np
 
 from segment.methods import agreement
 from segment.methods.arrays import Floats, Integers
-from segment.methods.kmeans import best_labels
+from segment.methods.kmeans import best_labels, narrowed
 from segment.methods.threads import in_parallel
 
 # From the distinct rows drawn, the times that each was drawn and a seed, to those rows' labels at each k.
@@ -37,6 +37,7 @@ def bootstrap(
 
     `refit_space(rows, weights)` gives the distinct rows drawn as points in a space fitted to the resample alone.
     """
+    points = narrowed(points)
 
     def refit(rows: Integers, counts: Integers, refit_seed: int) -> Mapping[int, Integers]:
         drawn_weights = weights[rows] * counts

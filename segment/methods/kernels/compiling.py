@@ -1,0 +1,59 @@
+"""How kernels are compiled, cached and given their arrays."""
+
+import functools
+import math
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+CACHE_LINE = 64  # bytes
+
+# Any float64 table or column will do, read-only and strided ones too, so that each kernel is compiled once.
+TABLE = numba.types.Array(numba.float64, 2, "A", readonly=True)
+COLUMN = numba.types.Array(numba.float64, 1, "A", readonly=True)
+
+# Without numba's runtime no array is reference-counted, and none can be made.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# numba notices an edit to a kernel's own file only. This stands for the files that kernels share.
+_SHARED_VERSION = zlib.crc32(
+    b"".join(Path(__file__).with_name(name).read_bytes() for name in ("compiling.py", "lanes.py", "packing.py"))
+)
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel, which only compiled code can call."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Compiles a function for these types at its first call, or loads it from the cache."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        # The cache's files are named after the function.
+        function.__qualname__ += f"_{_SHARED_VERSION:x}"
+
+        @functools.cache
+        def compiled() -> Any:
+            dispatcher: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+            # The public loader first sets up the whole compiler and imports scipy.linalg: 0.2 s on every run, and
+            # of no use to code that allocates nothing.
+            cache = dispatcher._cache
+            cache.load_overload = getattr(cache, "_load_overload", cache.load_overload)
+            dispatcher.compile(argument_types)
+            dispatcher.disable_compile()
+            return dispatcher
+
+        return functools.wraps(function)(lambda *arguments: compiled()(*arguments))
+
+    return decorate
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An empty array that starts on a cache line: lanes that straddle two load at half the speed."""
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)

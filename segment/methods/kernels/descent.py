@@ -1,0 +1,239 @@
+"""The search for k-means' centres: single precision for distances, double for the sums behind the centres.
+
+A start first moves rows to their nearest centre (Lloyd), which is cheap, until few move. It then moves single rows
+wherever that lowers the sum of squares (Hartigan), which finds the better optima that R's `kmeans` finds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from numba import float32, float64, int32, intp, uint32
+
+from segment.methods.arrays import Floats, Integers
+from segment.methods.kernels.compiling import aligned, kernel, step
+from segment.methods.kernels.lanes import (
+    BLOCK,
+    STRIP,
+    as_bits,
+    filled,
+    load,
+    lowest_bit,
+    plus_square,
+    store,
+    summed,
+    where,
+    widened,
+)
+from segment.methods.kernels.packing import ROWS, Rows, squared_to
+
+# The next four set the speed, not the point of arrival: every start ends where no single row gains by moving.
+FEW_MOVES = 0.002  # the share of rows at which Lloyd's passes hand over
+MOST_LLOYD_PASSES = 60
+BLOCKS_PER_UPDATE = 4
+MOMENTUM = 0.4  # centres drift slowly through overlapping segments, so each is set ahead by this share of its last step
+MOST_TRANSFER_PASSES = 500
+
+
+@dataclass(frozen=True)
+class Found:
+    """Where the starts at one k ended."""
+
+    centres: Floats  # (starts, k, padded d)
+    within: Floats  # (starts,)
+    labels: Integers  # (rows,) of the best start
+
+
+class _Fit(NamedTuple):
+    """One start on its way down. The arrays have room for the largest k."""
+
+    labels: Integers  # (padded rows,); unsigned, which spares numba's check for a negative index
+    proposed: Integers  # (BLOCK,) where the rows of the block in hand would rather be
+    centres: Floats  # (k, padded d) mean + lead
+    sums: Floats  # (k, padded d) of weight x row
+    lead: Floats  # (k, padded d)
+    last_means: Floats  # (k, padded d)
+    mass: Floats  # (k,) summed weights
+    members: Integers  # (k,) rows
+
+
+_FIT = numba.types.NamedTuple(
+    [uint32[::1], uint32[::1], float32[:, ::1], *[float64[:, ::1]] * 3, float64[::1], intp[::1]], _Fit
+)
+
+
+def descend(rows: Rows, seeds: Floats, ks: Sequence[int]) -> list[Found]:
+    """For each k, takes every start from its first k seeds to where no row gains by changing segment."""
+    starts, most, width = seeds.shape
+    fit = _Fit(
+        labels=aligned(rows.weights.shape, np.uint32),
+        proposed=aligned((BLOCK,), np.uint32),
+        centres=aligned((most, width), np.float32),
+        sums=aligned((most, width), np.float64),
+        lead=aligned((most, width), np.float64),
+        last_means=aligned((most, width), np.float64),
+        mass=np.empty(most),
+        members=np.empty(most, np.intp),
+    )
+    centres, within = np.empty((len(ks), *seeds.shape), np.float32), np.empty((len(ks), starts))
+    labels = np.empty((len(ks), rows.size), np.int32)
+    _descend(rows, np.ascontiguousarray(seeds), np.array(ks, np.intp), fit, centres, within, labels)
+    return [Found(centres[at, :, :k], within[at], labels[at]) for at, k in enumerate(ks)]
+
+
+@step
+def _add(rows: Rows, fit: _Fit, row: int, segment: int, sign: int) -> None:
+    """Puts a row into a segment's sums, or with a sign of -1 takes it out."""
+    weight = np.float64(rows.weights[row]) * sign
+    fit.mass[segment] += weight
+    fit.members[segment] += sign
+    for strip in range(rows.strips.shape[1] // STRIP):
+        at = strip * STRIP
+        values = widened(load(rows.strips, (row, at), STRIP))
+        store(fit.sums, (segment, at), load(fit.sums, (segment, at), STRIP) + values * weight)
+
+
+@step
+def _move(rows: Rows, fit: _Fit, row: int, segment: int) -> None:
+    _add(rows, fit, row, fit.labels[row], -1)
+    _add(rows, fit, row, segment, 1)
+    fit.labels[row] = segment
+
+
+@step
+def _recentre(fit: _Fit, segment: int) -> None:
+    if fit.mass[segment] > 0:
+        share = 1 / fit.mass[segment]
+        for strip in range(fit.sums.shape[1] // STRIP):
+            at = (segment, strip * STRIP)
+            store(fit.centres, at, load(fit.sums, at, STRIP) * share + load(fit.lead, at, STRIP))
+
+
+@step
+def _row_squared(rows: Rows, fit: _Fit, row: int, segment: int) -> float:
+    total = filled(np.float32(0), STRIP)
+    for strip in range(rows.strips.shape[1] // STRIP):
+        at = strip * STRIP
+        total = plus_square(total, load(rows.strips, (row, at), STRIP) - load(fit.centres, (segment, at), STRIP))
+    return summed(total)
+
+
+@step
+def _nearest_pass(rows: Rows, fit: _Fit, k: int, first: bool) -> int:
+    """Lloyd's rule: rows go to their nearest centre. The centres follow every few blocks, which halves the passes."""
+    moved = settled = 0
+    for block in range(len(rows.blocks)):
+        least, nearest = filled(np.float32(np.inf), BLOCK), filled(np.uint32(0), BLOCK)
+        for segment in range(k):
+            squared = squared_to(rows.blocks, block, fit.centres, segment)
+            closer = squared < least
+            least, nearest = where(closer, squared, least), where(closer, segment, nearest)
+        store(fit.proposed, (0,), nearest)
+        if first:
+            for lane in range(min(BLOCK, rows.size - block * BLOCK)):
+                _add(rows, fit, block * BLOCK + lane, fit.proposed[lane], 1)
+            store(fit.labels, (block * BLOCK,), nearest)
+            continue
+        movers = as_bits(nearest != load(fit.labels, (block * BLOCK,), BLOCK))
+        while movers:
+            lane = lowest_bit(movers)
+            movers &= movers - 1
+            row = block * BLOCK + lane
+            if row < rows.size and fit.members[fit.labels[row]] > 1:
+                _move(rows, fit, row, fit.proposed[lane])
+                moved += 1
+        if moved > settled and block % BLOCKS_PER_UPDATE == BLOCKS_PER_UPDATE - 1:
+            settled = moved
+            for segment in range(k):
+                _recentre(fit, segment)
+    return rows.size if first else moved
+
+
+@step
+def _transfer_pass(rows: Rows, fit: _Fit, k: int) -> tuple[int, float]:
+    """Hartigan's rule, which counts that a row pulls its centre along. Gives the moves and the sum of squares.
+
+    A row of weight w at squared distance s costs a segment of mass m s·w·m/(m - w) to keep and s·w·m/(m + w) to take
+    in. An empty segment takes a row for nothing, so none stays empty.
+    """
+    moved, within = 0, filled(np.float32(0), BLOCK)
+    for block in range(len(rows.blocks)):
+        labels, weights = load(fit.labels, (block * BLOCK,), BLOCK), load(rows.weights, (block * BLOCK,), BLOCK)
+        least, best = filled(np.float32(np.inf), BLOCK), labels
+        own = least
+        for segment in range(k):
+            squared, mass = squared_to(rows.blocks, block, fit.centres, segment), np.float32(fit.mass[segment])
+            member = labels == segment
+            own = where(member, squared, own)
+            cost = squared * mass / (where(member, weights * -1, weights) + mass)
+            cheaper = cost < least
+            least, best = where(cheaper, cost, least), where(cheaper, segment, best)
+        within = within + own * weights
+        store(fit.proposed, (0,), best)
+        movers = as_bits(best != labels)
+        while movers:
+            lane = lowest_bit(movers)
+            movers &= movers - 1
+            row = block * BLOCK + lane
+            old, new, weight = fit.labels[row], fit.proposed[lane], rows.weights[row]
+            if row < rows.size and fit.members[old] > 1:
+                # An earlier move may have shifted the centres, and a gain within rounding could go round in circles.
+                saved = _row_squared(rows, fit, row, old) * fit.mass[old] * (fit.mass[new] + weight)
+                added = _row_squared(rows, fit, row, new) * fit.mass[new] * (fit.mass[old] - weight)
+                if added < saved * (1 - 1e-5):
+                    _move(rows, fit, row, new)
+                    _recentre(fit, old)
+                    _recentre(fit, new)
+                    moved += 1
+    return moved, summed(within)
+
+
+@step
+def _set_ahead(fit: _Fit, k: int, momentum: float) -> None:
+    for segment in range(k):
+        if fit.mass[segment] > 0:
+            for strip in range(fit.sums.shape[1] // STRIP):
+                at = (segment, strip * STRIP)
+                mean = load(fit.sums, at, STRIP) * (1 / fit.mass[segment])
+                store(fit.lead, at, (mean - load(fit.last_means, at, STRIP)) * momentum)
+                store(fit.last_means, at, mean)
+            _recentre(fit, segment)
+
+
+@step
+def _descend_from(rows: Rows, fit: _Fit, seeds: Floats, k: int) -> float:
+    for segment in range(k):
+        fit.mass[segment], fit.members[segment] = 0.0, 0
+        for column in range(seeds.shape[1]):
+            fit.centres[segment, column] = seeds[segment, column]
+            fit.sums[segment, column] = fit.lead[segment, column] = fit.last_means[segment, column] = 0.0
+    for number in range(MOST_LLOYD_PASSES):
+        last = _nearest_pass(rows, fit, k, number == 0) <= rows.size * FEW_MOVES or number == MOST_LLOYD_PASSES - 1
+        _set_ahead(fit, k, 0.0 if last or number == 0 else MOMENTUM)
+        if last:
+            break
+    within = 0.0
+    for _ in range(MOST_TRANSFER_PASSES):
+        moved, within = _transfer_pass(rows, fit, k)
+        if not moved:
+            break
+    return within
+
+
+@kernel(ROWS, float32[:, :, ::1], intp[::1], _FIT, float32[:, :, :, ::1], float64[:, ::1], int32[:, ::1])
+def _descend(
+    rows: Rows, seeds: Floats, ks: Integers, fit: _Fit, centres: Floats, within: Floats, labels: Integers
+) -> None:
+    for at in range(len(ks)):
+        k, least = ks[at], np.inf
+        for start in range(len(seeds)):
+            within[at, start] = _descend_from(rows, fit, seeds[start], k)
+            for segment in range(k):
+                for column in range(seeds.shape[2]):
+                    centres[at, start, segment, column] = fit.centres[segment, column]
+            if within[at, start] < least:
+                least = within[at, start]
+                for row in range(rows.size):
+                    labels[at, row] = fit.labels[row]
