@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Mask
 from segment.sources.source import DecimalMark
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 GAP_WORDS = frozenset(
     {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", ".", "..", "...", "?"}

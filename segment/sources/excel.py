@@ -1,0 +1,96 @@
+"""Opening a sheet of a workbook."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from segment.errors import SegmentError
+from segment.notices import Notice
+from segment.sources.assembly import assemble
+from segment.sources.headers import read_header
+from segment.sources.layout import HEAD_ROWS, filled, find_layout
+from segment.sources.names import count_mentioned, name_key
+from segment.sources.objects import cell_text, column_of
+from segment.sources.source import ReadOptions, Source
+from segment.sources.strays import count_footer, footer_notices
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: CalamineSheet
+    notices: tuple[Notice, ...]
+
+
+def open_excel(path: Path, options: ReadOptions) -> Source:
+    sheet = choose_sheet(path, options)
+    place = f'{path.name}, sheet "{sheet.cells.name}",'
+    rows = sheet.cells.to_python()
+    head = _as_text(rows[:HEAD_ROWS])
+    if not any(map(filled, head)):
+        raise SegmentError(f"{place} is empty. Name the sheet that holds the table in data.sheet.")
+    layout = find_layout(head, options)
+    header = read_header(place, head, layout)
+    names, rows = header.names.unique, rows[layout.body :]
+    last = len(rows) - count_footer(_as_text(rows[-HEAD_ROWS:]), len(names))
+    columns = zip(*rows[:last], strict=True) if last else [()] * len(names)
+    body = pa.table([column_of([None if cell == "" else cell for cell in cells]) for cells in columns], names=names)
+    options = replace(options, sheet=sheet.cells.name, header_rows=layout.header_rows, encoding=None)
+    return assemble(body, header, "excel", options, (*sheet.notices, *footer_notices(_as_text(rows[last:]))))
+
+
+def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    return [list(map(cell_text, row)) for row in rows]
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        # Given an open file, the library goes by what is in it, not by its name.
+        with path.open("rb") as file:
+            yield CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        raise SegmentError(
+            f"{path.name} cannot be read as an Excel workbook ({error}). It may be damaged or have a password: "
+            "open it in Excel, and save it again as .xlsx or CSV."
+        ) from None
+
+
+def choose_sheet(path: Path, options: ReadOptions) -> Sheet:
+    """The sheet asked for; or else the first with the expected columns that is not far smaller than the others."""
+    with _workbook(path) as book:
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        if options.sheet is not None or not visible:
+            name = _asked_for(path, options.sheet or 0, [each.name for each in sheets], visible)
+            chosen = book.get_sheet_by_name(name)
+        else:
+            chosen = _likeliest([book.get_sheet_by_name(name) for name in visible], options.expected)
+    others = [name for name in visible if name != chosen.name]
+    notice = Notice("file_sheet", {"sheet": chosen.name, "others": others}, f'data.sheet: "{chosen.name}"')
+    return Sheet(chosen, (notice,) if others else ())
+
+
+def _asked_for(path: Path, wanted: str | int, names: list[str], visible: list[str]) -> str:
+    if matches := [name for name in names if name_key(name) == name_key(str(wanted))]:
+        return str(wanted) if wanted in matches else matches[0]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(visible):
+        return visible[int(wanted) - 1]
+    raise SegmentError(
+        f'data.sheet: {path.name} has no sheet "{wanted}". Give one of these names, or its position counted from 1: '
+        f"{', '.join(names)}."
+    )
+
+
+def _likeliest(sheets: list[CalamineSheet], expected: Sequence[str]) -> CalamineSheet:
+    if len(sheets) > 1 and expected:
+        # Counted along a row, since a codebook lists the same names down a column.
+        heads = [_as_text(sheet.to_python(nrows=20)) for sheet in sheets]
+        found = [max((count_mentioned(expected, row) for row in head), default=0) for head in heads]
+        sheets = [sheet for sheet, count in zip(sheets, found, strict=True) if count == max(found)]
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if 2 * sheet.height * sheet.width >= largest)

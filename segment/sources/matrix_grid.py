@@ -1,0 +1,205 @@
+"""The cells of a matrix, placed in a square by the labels of their rows and columns."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from segment.errors import SegmentError
+from segment.methods.arrays import Floats
+from segment.notices import Notice
+from segment.sources.cells import as_numbers, decimal_mark, is_gap
+from segment.sources.decoding import encoding_notices
+from segment.sources.layout import Row, cell_at, filled, is_value, reach
+from segment.sources.names import name_key
+from segment.sources.objects import cell_text
+from segment.sources.opening import explained, identify, open_source
+from segment.sources.source import DecimalMark, ReadOptions, tidy_name
+from segment.sources.textfile import open_text_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Grid:
+    place: str
+    labels: tuple[str, ...]
+    square: Floats  # NaN where the file has nothing
+    options: ReadOptions
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class _Cells:
+    place: str
+    rows: Iterable[Row]
+    options: ReadOptions
+    notices: tuple[Notice, ...] = ()
+    hint: DecimalMark | None = None
+
+
+def _open_cells(data: Path | pd.DataFrame, options: ReadOptions) -> _Cells:
+    if not isinstance(data, str | os.PathLike):
+        return _table_cells("The DataFrame", data, options)
+    path = Path(data)
+    with explained(path):
+        format, _ = identify(path)
+        if format == "csv":
+            file = open_text_file(path, options)
+            spans = pairwise(file.cuts(file.start, 1_000_000, file.end))
+            rows: Iterable[Row] = chain.from_iterable(file.records(*span).rows for span in spans)
+            options = replace(options, encoding=file.encoding)
+            return _Cells(path.name, rows, options, encoding_notices(file.encoding), file.dialect.decimal_hint)
+        if format == "excel":
+            from segment.sources.excel import choose_sheet
+
+            sheet = choose_sheet(path, options)
+            rows = (list(map(cell_text, row)) for row in sheet.cells.to_python())
+            return _Cells(path.name, rows, replace(options, sheet=sheet.cells.name), sheet.notices)
+    return _table_cells(path.name, path, options)
+
+
+def _table_cells(place: str, data: Path | pd.DataFrame, options: ReadOptions) -> _Cells:
+    source = open_source(data, options)
+    # pandas writes the index after the columns.
+    columns = sorted(source.columns, key=lambda name: name != "index")
+
+    def rows() -> Iterator[Row]:
+        yield columns
+        for part in source.parts:
+            for row in zip(*part.read(columns).to_pydict().values(), strict=True):
+                yield list(map(cell_text, row))
+
+    return _Cells(place, rows(), source.options)
+
+
+def read_grid(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -> Grid:
+    cells = _open_cells(data, options)
+    place = cells.place
+    rows = (row[:length] for row in cells.rows if (length := reach(row)))
+    head = list(islice(rows, 30))
+    top = next((position for position, row in enumerate(head) if len(row) > 1), None)
+    if top is None:
+        raise SegmentError(f"{place} holds no matrix. It needs a row and a column for each of at least two items.")
+    header = head[top] if _is_header(head[top], head[top + 1 :]) else None
+    # Without a header, a label alone just above is the first item of a lower triangle, not a title.
+    body = head[top + 1 :] if header else head[top - (top > 0 and len(filled(head[top])) == 2 and _grows(head[top:])) :]
+    _check_size(place, max(map(len, head)) - 1, most_rows)
+    sample = pa.array([cell for row in body for cell in row[1:200]], pa.string())
+    decimal = options.decimal or decimal_mark({place: sample}, cells.hint)
+    has_labels = not header or _has_row_labels(header, body)
+
+    labels: list[str] = []
+    values: list[Floats] = []
+    for row in chain(body, rows):
+        labels.append(tidy_name(row[0]) if has_labels else f"row {len(labels) + 1}")
+        _check_size(place, len(labels), most_rows)
+        values.append(_numbers(place, labels[-1], row[has_labels:], decimal))
+    if header and not has_labels:
+        labels = columns = [tidy_name(cell) for cell in header]
+        values += [np.empty(0)] * (len(labels) - len(values))
+    else:
+        columns = _column_labels(header, labels, values)
+    # A footnote has no values, and no column of its own.
+    while values and len(values[-1]) == 0 and _key(labels[-1]) not in map(_key, columns):
+        labels, values = labels[:-1], values[:-1]
+    items = _items(place, labels, columns)
+    _check_size(place, len(items), most_rows)
+    return Grid(place, tuple(items), _square(place, items, labels, columns, values), cells.options, cells.notices)
+
+
+def _key(label: str) -> str:
+    """R writes the column "Hook of Holland" as Hook.of.Holland."""
+    return re.sub(r"[ .\-]", ".", name_key(label))
+
+
+def _grows(rows: list[Row]) -> bool:
+    return len(rows) == 1 or len(rows[1]) > len(rows[0])
+
+
+def _is_header(row: Row, below: list[Row]) -> bool:
+    if not cell_at(row, 0) or any(not is_value(cell.strip()) and not is_gap(cell) for cell in row[1:]):
+        return True
+    numbered = [cell.strip() for cell in row[1 : len(below) + 1]] == [each[0].strip() for each in below[: len(row) - 1]]
+    return (numbered and len(row) > 2) or len(below) == len(row) or list(row) == list(map(str, range(len(row))))
+
+
+def _has_row_labels(header: Row, body: list[Row]) -> bool:
+    first = [cell_at(row, 0) for row in body]
+    if not cell_at(header, 0) or any(not is_value(cell) and not is_gap(cell) for cell in first):
+        return True
+    return max(map(len, body), default=0) > len(header) or first[: len(header) - 1] == list(header[1 : len(first) + 1])
+
+
+def _check_size(place: str, items: int, most: int) -> None:
+    if items > most:
+        raise SegmentError(
+            f"{place} has more than {most:,} items, the most that a matrix may have. "
+            "Give a sample of them, or the rows that the distances were computed from."
+        )
+
+
+def _numbers(place: str, label: str, cells: Row, decimal: DecimalMark) -> Floats:
+    numbers = as_numbers(pa.array(cells, pa.string()), decimal)
+    for at in np.flatnonzero(numbers.unreadable)[:1]:
+        raise SegmentError(
+            f'{place}, row "{label}": "{cells[at].strip()}" is not a number. A matrix holds labels in its first row '
+            "and column, and numbers elsewhere. For a table of customers, set data.holds to rows."
+        )
+    return numbers.values
+
+
+def _column_labels(header: Row | None, rows: list[str], values: list[Floats]) -> list[str]:
+    if header is None:
+        return rows
+    cells = [tidy_name(cell) for cell in header]
+    lacks_corner = cells[0] and (max(map(len, values), default=0) >= len(cells) or cells[:1] == rows[:1])
+    columns = cells if lacks_corner else cells[1:]
+    # Columns called V1, V2 and so on stand for the rows in order.
+    unrelated = len(columns) == len(rows) > 1 and not set(map(_key, columns)) & set(map(_key, rows))
+    return rows if unrelated else columns
+
+
+def _items(place: str, rows: list[str], columns: list[str]) -> list[str]:
+    """All labels in order. A triangle without its diagonal may lack one end's row and the other end's column."""
+    for labels in (rows, columns):
+        counts = Counter(map(_key, labels))
+        if bad := [label for label in labels if not label or counts[_key(label)] > 1]:
+            fault = f'has the label "{bad[0]}" twice' if bad[0] else "has a row or column with no label"
+            raise SegmentError(f"{place} {fault}. Give each item a label of its own.")
+    row_keys, column_keys = set(map(_key, rows)), set(map(_key, columns))
+    only_columns = [label for label in columns if _key(label) not in row_keys]
+    only_rows = [label for label in rows if _key(label) not in column_keys]
+    lower = only_columns in ([], columns[:1]) and only_rows in ([], rows[-1:])
+    upper = only_columns in ([], columns[-1:]) and only_rows in ([], rows[:1])
+    if not (lower or upper) or len(rows) + len(only_columns) < 2:
+        odd = "".join(f' "{label}" is not on both sides.' for label in (only_columns + only_rows)[:1])
+        raise SegmentError(
+            f"{place} is not a matrix with the same items, at least two, down the side and along the top.{odd} "
+            "Correct the labels; or for a table of customers, set data.holds to rows."
+        )
+    return only_columns + rows if lower else rows + only_columns
+
+
+def _square(place: str, items: list[str], rows: list[str], columns: list[str], values: list[Floats]) -> Floats:
+    if len(values) != len(rows) or max(map(len, values)) > len(columns):
+        raise SegmentError(f"{place} has more values than labels. Give each item one row and one column.")
+    position = {_key(label): index for index, label in enumerate(items)}
+    targets = np.array([position[_key(label)] for label in columns])
+    # An upper triangle typed without its leading blanks belongs against the right edge.
+    shrinks = len(values) > 1 and all(len(a) == len(b) + 1 for a, b in pairwise(values))
+    square = np.full((len(items), len(items)), np.nan)
+    for label, own in zip(rows, values, strict=True):
+        start = len(columns) - len(own) if shrinks else 0
+        square[position[_key(label)], targets[start : start + len(own)]] = own
+    return square
