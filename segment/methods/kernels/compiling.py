@@ -27,7 +27,7 @@ _SHARED_VERSION = zlib.crc32(
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel, which only compiled code can call."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})(function)
 
 
 def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -85,7 +85,7 @@ def squared_to(blocks: Floats, block: int, centres: Floats, centre: int) -> Any:
 
 
 @step
-def _slot_of(points: Floats, row: int, slots: Integers) -> int:
+def _slot_of(points: Floats, row: int, slots: Integers) -> np.intp:
     """The slot of a hash table that holds a copy of this row, or the free one where it belongs."""
     code = np.uint64(0)
     for column in range(points.shape[1]):
