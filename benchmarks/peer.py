@@ -103,10 +103,11 @@ def main():
     scores = ((table - table.mean()) / table.std()).to_numpy()
     points = np.ascontiguousarray(scores, np.float32)
 
-    executor, workers, threads = (
-        (ThreadPoolExecutor, 1, None) if given.one_process else (ProcessPoolExecutor, cpu_count(), 1)
-    )
-    with executor(workers, initializer=tune, initargs=(threads,)) as pool:
+    if given.one_process:
+        pool = ThreadPoolExecutor(1, initializer=tune, initargs=(None,))
+    else:
+        pool = ProcessPoolExecutor(cpu_count(), initializer=tune, initargs=(1,))
+    with pool:
         tree = pool.submit(ward_heights, sample(points, WARD_ROWS))
         fits = {k: pool.submit(best_fit, kmeans, points, k) for k in reversed(KS)}
         labels = {k: fits[k].result() for k in KS}

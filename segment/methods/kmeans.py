@@ -12,7 +12,7 @@ import numpy as np
 from segment.methods.arrays import Floats, Integers
 from segment.methods.kernels.assigning import BATCH, add_to_nearest, find_nearest
 from segment.methods.kernels.compiling import aligned
-from segment.methods.kernels.descent import descend
+from segment.methods.kernels.descent import descend, within_of
 from segment.methods.kernels.packing import Packed, Rows, pack
 from segment.methods.kernels.seeding import spread_seeds
 from segment.methods.threads import in_parallel
@@ -96,8 +96,10 @@ def sweep(points: Floats, weights: Floats, ks: Sequence[int], *, starts: int, se
     total = centre_sums(points, weights, [mean])[0].within
 
     def fit(k: int) -> Fit:
-        best = _search(searched, seeds[:, :k], np.random.default_rng([seed, k]))
-        refined = descend(packed.rows, best, [k])[0]
+        tried = _search(searched, seeds[:, :k], np.random.default_rng([seed, k]))
+        # Judged on all rows, since a sample favours the optima that fit its own noise. Equal sums count once.
+        best = np.unique(within_of(packed.rows, tried), return_index=True)[1][:REFINED_STARTS]
+        refined = descend(packed.rows, tried[best], [k])[0]
         centres = refined.centres[refined.within.argmin(), :, : points.shape[1]].astype(float)
         return _settled(points, weights, packed.origin + packed.unit * centres, total)
 
@@ -151,7 +153,7 @@ def _rows_for_starts(packed: Packed, random: np.random.Generator) -> Rows:
 
 
 def _search(rows: Rows, seeds: Floats, random: np.random.Generator) -> Floats:
-    """The best few sets of centres from the starts, and from swaps of one centre of the best for another start's."""
+    """The centres reached from each start, and from swaps of one centre of the best so far for any seed."""
     starts, k, width = seeds.shape
     found = descend(rows, seeds, [k])[0]
     centres, within = found.centres, found.within
@@ -162,8 +164,7 @@ def _search(rows: Rows, seeds: Floats, random: np.random.Generator) -> Floats:
         tried[np.arange(SWAPS_PER_ROUND), random.integers(k, size=SWAPS_PER_ROUND)] = newcomers
         found = descend(rows, tried, [k])[0]
         centres, within = np.concatenate([centres, found.centres]), np.concatenate([within, found.within])
-    # Starts that ended in the same place have the same sum, and refining both would be wasted.
-    return centres[np.unique(within, return_index=True)[1][:REFINED_STARTS]]
+    return centres
 
 
 def _settled(points: Floats, weights: Floats, centres: Floats, total: float) -> Fit:

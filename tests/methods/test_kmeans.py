@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from segment.methods import kmeans
-from segment.methods.kernels.descent import descend
+from segment.methods.kernels.descent import descend, within_of
 from segment.methods.kernels.packing import pack
 from segment.methods.kernels.seeding import SEED_TRIES, spread_seeds
 from segment.methods.kmeans import centre_sums, narrowed, nearest, sweep
@@ -111,6 +111,7 @@ def test_a_descent_ends_where_no_row_gains_by_moving(shape):
     assert (costs[member] <= costs.min(axis=1) * 1.0001 + 1e-12).all()
     assert found.centres[0] == pytest.approx(means, abs=1e-6)
     assert found.within[0] == pytest.approx((squared * weights)[member].sum(), rel=1e-5)
+    assert within_of(rows, found.centres) == pytest.approx(squared.min(axis=1) @ weights, rel=1e-5)
 
 
 def test_a_case_solved_by_hand():

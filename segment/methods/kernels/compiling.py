@@ -27,7 +27,8 @@ _SHARED_VERSION = zlib.crc32(
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel, which only compiled code can call."""
-    return numba.njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

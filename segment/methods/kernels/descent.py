@@ -6,7 +6,7 @@ wherever that lowers the sum of squares (Hartigan), which finds the better optim
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -83,6 +83,32 @@ def descend(rows: Rows, seeds: Floats, ks: Sequence[int]) -> list[Found]:
     return [Found(centres[at, :, :k], within[at], labels[at]) for at, k in enumerate(ks)]
 
 
+def within_of(rows: Rows, centres: Floats) -> Floats:
+    """The sum of squares that each set of `centres` (sets, k, padded d) leaves, as it stands."""
+    within = np.zeros(len(centres))
+    _add_within(rows, np.ascontiguousarray(centres), within)
+    return within
+
+
+@kernel(ROWS, float32[:, :, ::1], float64[::1])
+def _add_within(rows: Rows, centres: Floats, within: Floats) -> None:
+    for block in range(len(rows.blocks)):
+        for number in range(len(centres)):
+            least, _ = _nearest(rows, block, centres[number], centres.shape[1])
+            within[number] += summed(least * load(rows.weights, (block * BLOCK,), BLOCK))
+
+
+@step
+def _nearest(rows: Rows, block: int, centres: Floats, k: int) -> Any:
+    """For each row of a block, the squared distance to its nearest centre, and which that is."""
+    least, nearest = filled(np.float32(np.inf), BLOCK), filled(np.uint32(0), BLOCK)
+    for segment in range(k):
+        squared = squared_to(rows.blocks, block, centres, segment)
+        closer = squared < least
+        least, nearest = where(closer, squared, least), where(closer, segment, nearest)
+    return least, nearest
+
+
 @step
 def _add(rows: Rows, fit: _Fit, row: int, segment: int, sign: int) -> None:
     """Puts a row into a segment's sums, or with a sign of -1 takes it out."""
@@ -125,11 +151,7 @@ def _nearest_pass(rows: Rows, fit: _Fit, k: int, first: bool) -> int:
     """Lloyd's rule: rows go to their nearest centre. The centres follow every few blocks, which halves the passes."""
     moved = settled = 0
     for block in range(len(rows.blocks)):
-        least, nearest = filled(np.float32(np.inf), BLOCK), filled(np.uint32(0), BLOCK)
-        for segment in range(k):
-            squared = squared_to(rows.blocks, block, fit.centres, segment)
-            closer = squared < least
-            least, nearest = where(closer, squared, least), where(closer, segment, nearest)
+        _, nearest = _nearest(rows, block, fit.centres, k)
         store(fit.proposed, (0,), nearest)
         if first:
             for lane in range(min(BLOCK, rows.size - block * BLOCK)):
