@@ -1,0 +1,77 @@
+"""The look that all charts share, and the way that text gets into them."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from segment.render import palette
+
+Figure = dict[str, Any]
+
+FONTS = (
+    '"Helvetica Neue", "Segoe UI", Arial, "Liberation Sans", '
+    '"Hiragino Sans", "Yu Gothic UI", Meiryo, "Noto Sans CJK JP", sans-serif'
+)
+DOTTED = {"color": palette.MUTED, "width": 1, "dash": "dot"}
+_FIRST_WIDE_CHARACTER = "\u2e80"
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags and entities in any text, and `%{...}` in some."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;")
+
+
+def width_of(text: str) -> int:
+    """In Latin letters, of which a Japanese character takes two."""
+    return len(text) + sum(character >= _FIRST_WIDE_CHARACTER for character in text)
+
+
+def wrapped(text: str, width: int, lines: int = 1) -> str:
+    """Plain text on lines about `width` letters wide, cut short with an ellipsis."""
+    if width_of(text) <= width:
+        return plain(text)
+    characters = max(width * len(text) // width_of(text), 2)
+    parts = textwrap.wrap(text, characters) if lines > 1 else [text]
+    last = " ".join(parts[lines - 1 :])
+    parts[lines - 1 :] = [last if len(last) <= characters else f"{last[: characters - 1]}…"]
+    return "<br>".join(plain(part) for part in parts if part)
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": plain(title), "standoff": 8, "font": {"size": 12}},
+        "gridcolor": "#ECEFF3",
+        "linecolor": palette.REFERENCE,
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+        **settings,
+    }
+
+
+def label_axis(labels: Sequence[str], **settings: Any) -> dict[str, Any]:
+    """Labels from the top down, placed by position, so that equal or numeric ones stay apart and as typed."""
+    places = list(range(len(labels)))
+    return axis(tickvals=places, ticktext=list(labels), range=[len(labels) - 0.5, -0.5], showgrid=False, **settings)
+
+
+def level_line(height: float, along: str) -> dict[str, Any]:
+    """A dotted line across the chart, at this value of the axis `along`."""
+    across = "x" if along == "y" else "y"
+    ends = {f"{along}0": height, f"{along}1": height, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper"}
+    return {"type": "line", "line": DOTTED, **ends}
+
+
+def assemble(traces: list[dict[str, Any]], height: int, *, explorable: bool = False, **layout: Any) -> Figure:
+    shared = {
+        "height": height,
+        "font": {"family": FONTS, "size": 12, "color": palette.INK},
+        "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+        "paper_bgcolor": palette.WHITE,
+        "plot_bgcolor": palette.WHITE,
+        "showlegend": False,
+        "hovermode": "closest",
+    }
+    config = {"displayModeBar": "hover" if explorable else False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+    return {"data": traces, "layout": shared | layout, "config": config}

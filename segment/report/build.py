@@ -1,0 +1,40 @@
+"""The order of the report."""
+
+from segment.document import Document
+from segment.report import (
+    cards,
+    choice,
+    data_log,
+    factors,
+    first_look,
+    first_screen,
+    known_groups,
+    map,
+    method,
+    others,
+    profiles,
+    questionnaire,
+    splits,
+    stability,
+    trees,
+)
+from segment.report.parts import Words, population
+from segment.wording import catalogue
+from segment.workflow.findings import Findings
+
+# Each has a `section(findings)`, which gives None where the run has nothing for it.
+_BODY = (first_screen, profiles, cards, others, choice, splits, map, stability, known_groups, questionnaire)
+_APPENDIX = (data_log, first_look, factors, trees, method)
+
+
+def build_document(findings: Findings) -> Document:
+    words = Words(findings, "summary")
+    sections = (part.section(findings) for part in (*_BODY, *_APPENDIX))
+    templates = catalogue(words.language)
+    return Document(
+        title=findings.study.output.title or findings.data_name or words("untitled"),
+        language=words.language,
+        sections=tuple(section for section in sections if section),
+        subtitle=words("subtitle", population=population(findings, findings.rows.assigned)),
+        words={key.removeprefix("page."): text for key, text in templates.items() if key.startswith("page.")},
+    )

@@ -1,0 +1,65 @@
+"""A card for each segment."""
+
+from segment.document import Bars, Block, Card, Chart, Section, Series, Table
+from segment.render.numbers import written
+from segment.report.parts import Words, name_column, population
+from segment.report.profiles import SMALL_BASE
+from segment.report.traits import fact, trait
+from segment.workflow.findings import Findings, Measure, Segment
+
+_MOST_WHO = 3
+# A difference under this many standard deviations is no portrait of a segment, however well it tests.
+_LEAST_EFFECT = 0.1
+
+
+def section(findings: Findings) -> Section:
+    words = Words(findings, "cards")
+    blocks: list[Block] = [words.paragraph("lead"), *(_card(findings, one, words) for one in findings.segments)]
+    return Section("segments", words("title"), (*blocks, _table(findings, words)))
+
+
+def _card(findings: Findings, segment: Segment, words: Words) -> Card:
+    traits = tuple(trait(measure, segment.number, words) for measure in segment.traits)
+    effects = Series(segment.name, [one.effect for one in traits], segment.number)
+    bars = Bars([fact(one, words) for one in traits], (effects,), "signed", words("effect_axis"))
+    sentences = [words("size", population=population(findings, segment.size), share=written(segment.share, "percent"))]
+    if grade := words.grade("jaccard", segment.jaccard):
+        sentences.append(words("stability", grade=grade, jaccard=written(segment.jaccard, "decimal")))
+    has_quotes = any(member.quote for member in segment.members)
+    return Card(
+        number=segment.number,
+        name=segment.name,
+        share=segment.share,
+        summary=words.sentences(sentences),
+        traits=traits,
+        chart=Chart(f"traits_{segment.number}", words("page.traits"), bars) if traits else None,
+        who=tuple(fact(trait(measure, segment.number, words), words) for measure in _who(findings, segment.number - 1)),
+        members=tuple(member.id for member in segment.members),
+        quotes=tuple(member.quote or "" for member in segment.members) if has_quotes else (),
+        rename=segment.rename,
+    )
+
+
+def _who(findings: Findings, position: int) -> list[Measure]:
+    """The strongest tested differences, one for each column. Of a category, only a level that the segment has."""
+
+    def strength(measure: Measure) -> float:
+        return abs(measure.effects[position])
+
+    found = []
+    for profile in findings.other_profiles:
+        wanted = (1,) if profile.kind == "category" else (1, -1)
+        telling = [m for m in profile.measures if m.signs[position] in wanted and strength(m) >= _LEAST_EFFECT]
+        if telling and profile.bases[position] >= SMALL_BASE:
+            found.append(max(telling, key=strength))
+    return sorted(found, key=strength, reverse=True)[:_MOST_WHO]
+
+
+def _table(findings: Findings, words: Words) -> Table:
+    columns = (
+        *name_column(findings, words),
+        words.column("size", "integer", [segment.size for segment in findings.segments]),
+        words.column("share", "percent", [segment.share for segment in findings.segments]),
+        words.column("jaccard", "decimal", [segment.jaccard for segment in findings.segments]),
+    )
+    return Table("segments", words("title"), columns, page_rows=0)

@@ -1,0 +1,45 @@
+"""The segments against groups that were known beforehand."""
+
+from segment.document import Block, Hint, Section, Table
+from segment.render.numbers import written
+from segment.report.parts import Words, row_shares, segment_columns
+from segment.workflow.findings import Findings
+
+_MOST_GROUPS = 50
+_MOST_MISPLACED = 15
+
+
+def section(findings: Findings) -> Section | None:
+    comparison = findings.comparison
+    if comparison is None:
+        return None
+    words, counts = Words(findings, "groups"), comparison.counts
+    sentences = {
+        "label": comparison.label,
+        "rand": written(comparison.adjusted_rand, "decimal"),
+        "grade": words.grade("agreement", comparison.adjusted_rand),
+        "count": comparison.misplaced_count,
+        "total": int(counts.sum()),
+    }
+    columns = (
+        words.column("group", "text", comparison.groups),
+        *segment_columns(findings, "integer", counts, row_shares(counts)),
+        words.column("total", "integer", counts.sum(axis=1).tolist()),
+    )
+    title = words("table", label=comparison.label)
+    blocks: list[Block] = [
+        words.paragraph("lead", **sentences),
+        Table("known_groups", title, columns, words("note"), _MOST_GROUPS, on_deck=True),
+    ]
+    rows = comparison.misplaced
+    numbers = [number for _, _, number in rows]
+    names = [findings.segments[number - 1].name for number in numbers]
+    misplaced = (
+        words.column("id", "text", [row for row, _, _ in rows]),
+        words.column("group", "text", [group for _, group, _ in rows]),
+        words.column("segment", "plain", numbers, on_page=False),
+        words.column("name", "text", names, hints=[Hint(segment=number) for number in numbers]),
+    )
+    note = words("misplaced_note", count=len(rows)) if len(rows) < comparison.misplaced_count else None
+    blocks.append(Table("misplaced", words("misplaced"), misplaced, note, _MOST_MISPLACED if rows else 0))
+    return Section("known_groups", words("title"), tuple(blocks))

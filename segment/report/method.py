@@ -1,0 +1,94 @@
+"""Appendix: what these methods cannot find, and a methods paragraph for a paper."""
+
+from collections.abc import Iterator
+
+from segment.document import Paragraph, Section
+from segment.model.basis import ColumnBasis
+from segment.render.numbers import written
+from segment.report.parts import Words, population
+from segment.report.trees import tree_method
+from segment.workflow.findings import Findings
+
+
+def section(findings: Findings) -> Section:
+    words = Words(findings, "method")
+    paper = [*_data(findings, words), *_clustering(findings, words), *_checks(findings, words)]
+    blocks = (
+        Paragraph(words("limits_title"), "heading"),
+        words.paragraph(f"limits_{findings.study.segments.method}"),
+        words.paragraph("limits_any"),
+        Paragraph(words("paper_title"), "heading"),
+        Paragraph(words.sentences(paper), "quotation"),
+    )
+    return Section("method", words("title"), blocks, appendix=True)
+
+
+def _data(findings: Findings, words: Words) -> Iterator[str]:
+    study, basis = findings.study, findings.model.basis
+    fitted = population(findings, findings.rows.fitted)
+    if isinstance(basis, ColumnBasis):
+        yield words("purchases" if study.transactions else "columns", population=fitted, count=len(basis.variables))
+        yield from _preparation(findings, basis, words)
+    elif study.text:
+        weighting = words(f"weighting_{study.text.weighting}")
+        yield words("texts", population=fitted, count=len(findings.feature_names), weighting=weighting)
+    else:
+        yield words(study.data.holds, population=fitted)
+    if study.weight:
+        yield words("weights", effective=round(findings.rows.effective))
+    if findings.reduction:
+        factors = findings.reduction.factors
+        yield words(f"reduce_{study.reduce.method}", count=factors.loadings.shape[1])
+        if factors.random_eigenvalues is not None:
+            yield words("parallel")
+
+
+def _preparation(findings: Findings, basis: ColumnBasis, words: Words) -> Iterator[str]:
+    """Read off the Model, so that only what was really done is claimed."""
+    study, variables = findings.study, basis.variables
+    numbers = [variable for variable in variables if not variable.shares]
+    yield words(f"missing_{study.missing.rows}")
+    if logged := sum(variable.log_unit is not None for variable in variables):
+        yield words("logged", count=logged)
+    if any(variable.cap for variable in variables):
+        yield words("capped")
+    if study.prepare.outliers == "set_aside":
+        yield words("set_aside")
+    if any(variable.row_centred for variable in variables):
+        yield words("row_centred")
+    if any(variable.spread != 1 for variable in numbers):
+        yield words("scale_range" if study.prepare.scale == "range" else "scale_zscore")
+    elif numbers:
+        yield words("scale_none")
+    if len(numbers) < len(variables):
+        yield words("dummies")
+
+
+def _clustering(findings: Findings, words: Words) -> Iterator[str]:
+    settings, ks = findings.study.segments, [step.k for step in findings.sweep]
+    yield words("tree", count=findings.hierarchy.tree.rows, **tree_method(findings.hierarchy, words))
+    yield words(f"sweep_{settings.method}", first=min(ks), last=max(ks), starts=settings.starts)
+    rule: str = "fixed" if findings.k_is_fixed else settings.rule
+    if rule == "auto" and findings.chosen.stability is None:
+        rule = "untested"
+    if rule != "fixed" and not findings.choice.qualified:
+        rule = "unqualified"
+    yield words(f"rule_{rule}", k=findings.k, min_share=f"{100 * settings.min_share:g}%")
+    yield words("result", r_squared=written(findings.chosen.r_squared, "precise"))
+
+
+def _checks(findings: Findings, words: Words) -> Iterator[str]:
+    jaccards = [segment.jaccard for segment in findings.segments if segment.jaccard is not None]
+    if jaccards:
+        yield words(
+            "bootstrap",
+            count=findings.study.stability.resamples,
+            stability=written(findings.chosen.stability, "decimal"),
+            lowest=written(min(jaccards), "decimal"),
+            highest=written(max(jaccards), "decimal"),
+        )
+    yield words("discriminant", accuracy=written(findings.discriminant.accuracy, "percent"))
+    if findings.twins and findings.k in findings.twins.r_squared:
+        r_squared = written(findings.twins.r_squared[findings.k], "precise")
+        yield words("twins", count=findings.twins.count, r_squared=r_squared)
+    yield words("seed", seed=findings.study.seed)

@@ -1,0 +1,50 @@
+"""Who they are: the columns that did not form the segments, ranked by effect size."""
+
+from segment.document import Column, Section, Table
+from segment.report.parts import Words, each_defined
+from segment.report.profiles import SMALL_BASE, leading_profiles, profile_columns
+from segment.workflow.findings import Findings
+
+_LEVEL = 0.05
+_MOST_RANKED = 12
+
+
+def section(findings: Findings) -> Section | None:
+    profiles = findings.other_profiles
+    if not profiles:
+        return None
+    words = Words(findings, "others")
+    differing = [profile.label for profile in profiles if profile.p_value is not None and profile.p_value < _LEVEL]
+    lead = "lead" if differing else "lead_none"
+    table = Table(
+        "other_profiles",
+        words("table"),
+        profile_columns(findings, profiles, tested=True),
+        words("note", base=SMALL_BASE),
+        page_rows=sum(len(profile.measures) for profile in leading_profiles(profiles)),
+    )
+    paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=differing[:3])
+    return Section("others", words("title"), (paragraph, _ranking(findings, words), table))
+
+
+def _ranking(findings: Findings, words: Words) -> Table:
+    profiles = findings.other_profiles
+    bases = [
+        Column(
+            f"base_{segment.number}",
+            words("base_of", number=segment.number),
+            "integer",
+            each_defined([float(profile.bases[position]) for profile in profiles]),
+            on_page=False,
+        )
+        for position, segment in enumerate(findings.segments)
+    ]
+    columns = (
+        words.column("variable", "text", [profile.name for profile in profiles], on_page=False),
+        words.column("label", "text", [profile.label for profile in profiles]),
+        words.column("strength", "text", [words.grade("effect", profile.effect_size) for profile in profiles]),
+        words.column("effect_size", "decimal", [profile.effect_size for profile in profiles]),
+        words.column("p_value", "p_value", [profile.p_value for profile in profiles]),
+        *bases,
+    )
+    return Table("other_ranking", words("ranking"), columns, words("ranking_note"), _MOST_RANKED, on_deck=True)

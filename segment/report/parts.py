@@ -1,0 +1,133 @@
+"""What the sections share: their words, the rules behind their adjectives, and undefined numbers as None."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from segment.document import Column, Hint, Kind, Paragraph, Points, Value
+from segment.methods.arrays import Floats, Integers
+from segment.wording import say
+from segment.workflow.findings import Findings
+
+# Where each grade after the lowest begins. The grades are worded in `grades.toml`, and the report states these rules.
+GRADES = {
+    "jaccard": (0.6, 0.75, 0.85),
+    "effect": (0.1, 0.3, 0.5),
+    "agreement": (0.5, 0.8),
+    "kmo": (0.5, 0.7, 0.8),
+}
+MOST_PAGE_CELLS = 6_000
+
+
+class Words:
+    """The templates of one topic, in the study's language."""
+
+    def __init__(self, findings: Findings, topic: str) -> None:
+        self.language = findings.study.output.language
+        self._topic = topic
+
+    def __call__(self, key: str, /, **facts: Any) -> str:
+        return say(self.language, key if "." in key else f"{self._topic}.{key}", **facts)
+
+    def paragraph(self, key: str, /, **facts: Any) -> Paragraph:
+        return Paragraph(self(key, **facts))
+
+    def sentences(self, sentences: Iterable[str]) -> str:
+        return self("page.between_sentences").join(sentences)
+
+    def column(self, key: str, kind: Kind, values: Iterable[Value], **options: Any) -> Column:
+        """A column titled by its key in `columns.toml`."""
+        cells = list(values)
+        return Column(key, self(f"columns.{key}"), kind, cells if kind == "text" else each_defined(cells), **options)
+
+    def grade(self, scale: str, value: float | None) -> str | None:
+        """Graded as printed, so that the word never disagrees with the number beside it."""
+        if value is None or math.isnan(value):
+            return None
+        return self(f"grades.{scale}_{bisect_right(GRADES[scale], round(value, 2))}")
+
+
+def defined(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def each_defined(values: Sequence[Any] | Floats | Integers) -> list[Any]:
+    cells = values.tolist() if isinstance(values, np.ndarray) else values
+    return [None if cell is None or not math.isfinite(cell) else cell for cell in cells]
+
+
+def population(findings: Findings, count: int) -> str:
+    """The count with the noun for what was segmented, such as "200 customers"."""
+    study = findings.study
+    noun = "customers" if study.transactions else "texts" if study.text else "records"
+    return say(study.output.language, f"summary.{noun if study.data.holds == 'rows' else 'items'}", count=count)
+
+
+def name_column(findings: Findings, words: Words) -> list[Column]:
+    """The segments' numbers for the files, and their names with their colours."""
+    numbers = [segment.number for segment in findings.segments]
+    names = [segment.name for segment in findings.segments]
+    return [
+        words.column("segment", "plain", numbers, on_page=False),
+        words.column("name", "text", names, hints=[Hint(segment=number) for number in numbers]),
+    ]
+
+
+def segment_columns(
+    findings: Findings, kind: Kind, values: Floats | Integers, heat: Floats | None = None
+) -> list[Column]:
+    """A column for each segment, from (rows, k) values."""
+    return [
+        Column(
+            f"segment_{segment.number}",
+            segment.name,
+            kind,
+            each_defined(values[:, position]),
+            hints=() if heat is None else heat_hints(heat[:, position]),
+            segment=segment.number,
+        )
+        for position, segment in enumerate(findings.segments)
+    ]
+
+
+def heat_steps(heat: Floats) -> Floats:
+    """Tenths from -1 to 1: the eye tells no more apart, and a workbook needs a format for each."""
+    return np.nan_to_num(heat).clip(-1, 1).round(1) + 0.0
+
+
+_HEAT_HINTS = {tenth / 10: Hint(heat=tenth / 10) for tenth in range(-10, 11)}
+
+
+def heat_hints(heat: Floats) -> list[Hint]:
+    return [_HEAT_HINTS[step] for step in heat_steps(heat).tolist()]
+
+
+def row_shares(counts: Floats | Integers) -> Floats:
+    totals = counts.sum(axis=1, keepdims=True)
+    return np.divide(counts, totals, out=np.zeros(counts.shape), where=totals > 0)
+
+
+def spaced_rows(count: int, most: int) -> Integers:
+    """Positions spread evenly, since the head of a sorted file is no sample of it."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def scattered(values: Floats, widths: Floats | float) -> Floats:
+    """Points that share a place on a grid, nudged apart so that their number shows."""
+    return values + np.random.default_rng(0).uniform(-0.5, 0.5, values.shape) * widths
+
+
+def points_by_segment(
+    findings: Findings, coordinates: Floats, segments: Integers, labels: Sequence[str] = (), labelled: bool = False
+) -> tuple[Points, ...]:
+    groups = []
+    for segment in findings.segments:
+        rows = np.flatnonzero((segments == segment.number - 1) & np.isfinite(coordinates).all(axis=1))
+        if len(rows):
+            own_labels = [labels[row] for row in rows.tolist()] if labels else []
+            axes = tuple(coordinates[rows].T.tolist())
+            groups.append(Points(segment.name, axes, own_labels, segment.number, labelled))
+    return tuple(groups)

@@ -1,0 +1,82 @@
+"""The findings in brief: for programs as `summary.json`, and for the terminal."""
+
+from typing import Any
+
+from segment.report.choice import rejection, why_this_k
+from segment.report.first_screen import answer, verdict
+from segment.report.parts import Words, defined, each_defined
+from segment.wording import tell
+from segment.workflow.findings import Findings, Reduction
+
+FORMAT = 1
+
+
+def headline(findings: Findings) -> list[str]:
+    """The answer, the verdict, and why this k."""
+    words, judged = Words(findings, "summary"), verdict(findings)
+    return [answer(findings), words("titled", title=judged.title, text=judged.text), why_this_k(findings)]
+
+
+def build_summary(findings: Findings) -> dict[str, Any]:
+    """Plain JSON types; a number that is undefined is None."""
+    rows, view, layout = findings.rows, findings.hierarchy, findings.map.map
+    language = findings.study.output.language
+    summary: dict[str, Any] = {
+        "format": FORMAT,
+        "rows": {"read": int(rows.read), "fitted": int(rows.fitted), "assigned": int(rows.assigned)},
+        "k": findings.k,
+        "verdict": findings.verdict,
+        "segments": [
+            {
+                "number": int(segment.number),
+                "name": segment.name,
+                "size": int(segment.size),
+                "share": defined(segment.share),
+                "jaccard": defined(segment.jaccard),
+            }
+            for segment in findings.segments
+        ],
+        "sweep": [
+            {
+                "k": int(step.k),
+                "r_squared": defined(step.r_squared),
+                "semipartial_r_squared": defined(step.semipartial_r_squared),
+                "sizes": [int(size) for size in step.sizes],
+                "stability": defined(step.stability),
+                "rejected": rejection(findings, step),
+            }
+            for step in findings.sweep
+        ],
+        "hierarchy": {"suggested_k": view.suggested_k, "top_heights": each_defined(view.tree.top_heights())},
+        "discriminant_accuracy": defined(findings.discriminant.accuracy),
+        "map": {"method": layout.method, layout.fit_name: defined(layout.fit)},
+    }
+    if findings.reduction:
+        summary["factors"] = _factors(findings, findings.reduction)
+    if twins := findings.twins:
+        summary["twins"] = {
+            "r_squared": defined(twins.r_squared.get(findings.k)),
+            "stability": defined(twins.stability),
+            "discriminant_accuracy": defined(twins.discriminant_accuracy),
+        }
+    if comparison := findings.comparison:
+        summary["compare_with"] = {
+            "adjusted_rand": defined(comparison.adjusted_rand),
+            "misplaced": int(comparison.misplaced_count),
+        }
+    summary["notices"] = [
+        {"code": notice.code, "message": tell(language, notice), "fix": notice.fix}
+        for notice in (*findings.notices, *findings.log)
+    ]
+    return summary
+
+
+def _factors(findings: Findings, reduction: Reduction) -> dict[str, Any]:
+    factors, names = reduction.factors, findings.feature_names
+    return {
+        "kmo": defined(factors.kmo),
+        "bartlett_p": defined(factors.bartlett_p),
+        "agreement": defined(reduction.agreement),
+        "loadings": {name: each_defined(row) for name, row in zip(names, factors.loadings, strict=True)},
+        "uniquenesses": dict(zip(names, each_defined(factors.uniquenesses), strict=True)),
+    }
