@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -198,3 +199,13 @@ def test_a_new_process_loads_the_kernels_without_setting_up_the_compiler():
         "kmeans.sweep(*given, [2], starts=1, seed=1); ward.ward(*given); sys.exit('scipy.linalg' in sys.modules)"
     )
     assert any(subprocess.run([sys.executable, "-c", code]).returncode == 0 for _ in ("perhaps cold", "warm"))
+
+
+def test_only_the_first_run_announces_a_wait(tmp_path):
+    code = (
+        "import numpy as np; from segment.methods import kmeans; from segment.methods.kernels import compiling\n"
+        "with compiling.announcing_compilation(lambda: print('wait')): kmeans.nearest(np.eye(2), np.eye(2))"
+    )
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    said = [subprocess.check_output([sys.executable, "-c", code], env=fresh, text=True) for _ in range(2)]
+    assert said == ["wait\n", ""]

@@ -4,11 +4,13 @@ import functools
 import math
 import zlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64  # bytes
@@ -52,6 +54,20 @@ def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[...,
         return functools.wraps(function)(lambda *arguments: compiled()(*arguments))
 
     return decorate
+
+
+def announcing_compilation(announce: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Within this context, calls `announce` once if a kernel is not in the cache, as the wait for it begins."""
+    once = functools.cache(announce)
+
+    class Listener(event.Listener):
+        def on_start(self, _event: Any) -> None:
+            once()
+
+        def on_end(self, _event: Any) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
