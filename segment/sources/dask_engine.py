@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Generic, TypeVar
 
-from distributed import Client, Future, KilledWorker, LocalCluster, wait
+from distributed import Client, Future, KilledWorker, LocalCluster
 from threadpoolctl import threadpool_limits
 
 from segment.errors import SegmentError
@@ -115,7 +115,6 @@ class _DaskChunks(Generic[T]):
     def keep(self, function: Callable[..., R], *per_chunk_arguments: Iterable[Any]) -> Chunks[R]:
         futures = list(self._started(function, per_chunk_arguments))
         for future in futures:  # in order, so that the fault reported is the first in the file
-            wait(future)
-            if future.status != "finished":
+            if future.exception() is not None:
                 _result(future)
         return _DaskChunks(self.client, futures)

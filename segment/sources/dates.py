@@ -40,12 +40,18 @@ def _is_native(array: pa.Array) -> bool:
 
 
 def _without_clock(array: pa.Array) -> pa.StringArray:
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(as_text(array), _CLOCK, ""))
+    """A cell that holds only a time keeps it, so as to be unreadable rather than blank."""
+    text = as_text(array)
+    days = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, _CLOCK, ""))
+    return pc.if_else(pc.equal(days, ""), text, days)
 
 
 def _distinct_days(array: pa.Array, most: int) -> list[str]:
-    cells = _without_clock(array).drop_null().unique().to_pylist()
-    return [cell for cell in cells[:: len(cells) // most + 1] if not is_gap(cell)]
+    """A spread of the dates, with some of those whose first or second number cannot be a month."""
+    cells = _without_clock(array).drop_null().unique()
+    telling = [cells.filter(pc.match_substring_regex(cells, rf"^{skip}(1[3-9]|[23]\d)\D")) for skip in ("", r"\d+\D")]
+    spread = [cell for each in (cells, *telling) for cell in each[:: len(each) // most + 1].to_pylist()]
+    return [cell for cell in dict.fromkeys(spread) if not is_gap(cell)]
 
 
 def as_days(column: Column, format: str | None) -> Numbers:
@@ -114,7 +120,7 @@ def date_format(name: str, column: Column) -> str | None:
     array = plain_array(column)
     if _is_native(array):
         return None
-    cells = _distinct_days(array, 2_000)
+    cells = _distinct_days(array, 400)
     if all(_read_day(cell, "iso") is not None for cell in cells):
         return "%Y%m%d" if cells and all(map(str.isdigit, cells)) else "iso"
     readings = _readings(cells, ("iso", _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST, *_COUNTED))

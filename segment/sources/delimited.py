@@ -11,7 +11,7 @@ from segment.sources.assembly import assemble
 from segment.sources.csv_part import CsvPart
 from segment.sources.decoding import encoding_notices
 from segment.sources.headers import Header, read_header
-from segment.sources.layout import Row, cell_at, filled, find_layout
+from segment.sources.layout import Row, filled, find_layout, reach
 from segment.sources.source import ReadOptions, Source, rows_per_part
 from segment.sources.strays import count_footer, footer_notices
 from segment.sources.textfile import Records, TextFile, open_text_file
@@ -26,6 +26,9 @@ def open_delimited(path: Path, options: ReadOptions) -> Source:
     if not any(map(filled, head.rows)):
         raise SegmentError(f"{path.name} is empty. It needs a row of column names, then a row for each customer.")
     layout = find_layout(head.rows, options)
+    has_row_names = layout.header_rows == 1 and _has_row_names(file, head, layout.start)
+    if has_row_names:
+        head.rows[layout.start].insert(0, "")
     header = read_header(path.name, head.rows, layout)
     names, sample, start = header.names.unique, head.rows[layout.body :], head.offsets[layout.body]
     fields = mode([len(row) for row in sample if filled(row)] or [len(names)])
@@ -40,13 +43,25 @@ def open_delimited(path: Path, options: ReadOptions) -> Source:
 
     options = replace(options, encoding=file.encoding, header_rows=layout.header_rows, sheet=None)
     notices = [*encoding_notices(file.encoding), *footer_notices(tail.rows[last:])]
-    if file.declares_separator:
-        notices.append(Notice("file_separator_line"))
-    if file.dialect.delimiter != " " and fields > len(names) - (names[-1] in header.unnamed):
-        notices += [Notice("file_trailing_separator")] * (not any(cell_at(row, fields - 1) for row in sample))
+    ends_blank = max(fields, len(names)) > max(map(reach, [*header.rows, *sample]))
+    found = {
+        "file_separator_line": file.declares_separator,
+        "file_row_names": has_row_names,
+        "file_trailing_separator": ends_blank and file.dialect.delimiter != " ",
+    }
+    notices += [Notice(code) for code, applies in found.items() if applies]
     if len(parts) == 1:
         return assemble(parts[0].parse(), header, "csv", options, tuple(notices), file.dialect.decimal_hint)
     return _large_source(parts, header, [*sample, *tail.rows[:last]], options, notices)
+
+
+def _has_row_names(file: TextFile, head: Records, top: int) -> bool:
+    """R's write.table starts each row with a quoted name, for which the header has no cell."""
+    header, rows = head.rows[top], head.rows[top + 1 :]
+    longer = bool(rows) and all(len(row) == len(header) + 1 and row[-1] for row in rows)
+    if not longer or len({row[0] for row in rows}) < len(rows):
+        return False
+    return all(file.read_text(*span).startswith('"') for span in pairwise(head.offsets[top:]))
 
 
 def _tail(file: TextFile, cuts: list[int], size: int) -> Records:
@@ -62,10 +77,8 @@ def _large_source(
 ) -> Source:
     """`seen` are the first and last rows. Only a sign of totals among them is worth a pass over the whole file."""
     names, hint = header.names.unique, parts[0].file.dialect.decimal_hint
-    notices = [*notices, *header.notices]
-    if any(not filled(row) or row in header.rows for row in seen) or _repeats_header(parts, header):
-        notices.append(Notice("file_stray_rows"))
-    if 0 < sum(map(may_be_total, seen)) <= len(seen) / 4 and (may_be_total(seen[0]) or may_be_total(seen[-1])):
+    notices = [*notices, *header.notices, Notice("file_read_in_parts")]
+    if any(map(may_be_total, [*seen[:1], *seen[-3:]])):
         totals = find_totals((part.read(names) for part in parts), len(parts), options.decimal, hint)
         parts = [replace(part, totals=own) for part, own in zip(parts, totals.positions, strict=True)]
         notices += totals.notices
@@ -79,13 +92,3 @@ def _large_source(
         decimal_hint=hint,
         notices=tuple(notices),
     )
-
-
-def _repeats_header(parts: list[CsvPart], header: Header) -> bool:
-    if not header.rows:
-        return False
-    file = parts[0].file
-    head = file.head()
-    position = head.rows.index(list(header.rows[0]))
-    line = file.read_bytes(*head.offsets[position : position + 2])
-    return any(line in file.read_bytes(part.start, part.end) for part in parts)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import mode
 
 from segment.sources.layout import is_value
 from segment.sources.source import DecimalMark
@@ -11,6 +12,7 @@ from segment.sources.source import DecimalMark
 DELIMITERS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 
+_BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"')
 _SINGLE_QUOTED_LINE = re.compile(r"^'[^'\n]*'[,;\t|]'", re.MULTILINE)
 _ESCAPED_QUOTE = re.compile(r'\\"[^,;\t|\r\n"]')
@@ -46,7 +48,7 @@ def find_dialect(head: str, declared: str | None = None) -> Dialect:
     # Titles come first, and say nothing of the table.
     late = lines[len(lines) // 2 :]
     candidates = [declared] if declared else [each for each in DELIMITERS if _separates(each, lines, late)]
-    if not candidates and _is_spaced(late):
+    if not candidates and _is_spaced(lines, late):
         return Dialect(" ", padded=True)
     # A lone column may hold commas, so it is given a delimiter that no file uses.
     delimiter, quote, escape = (candidates or ["\x1f"])[0], '"', None
@@ -64,19 +66,25 @@ def find_dialect(head: str, declared: str | None = None) -> Dialect:
 
 
 def _separates(delimiter: str, lines: list[str], late: list[str]) -> bool:
-    """It is in most lines, and is more than the decimal comma or thousands mark of a column of numbers."""
-    if 2 * sum(delimiter in line for line in late) < len(late):
+    """It is in most lines, and is more than the comma of decimals or of sentences."""
+    counts = [line.count(delimiter) for line in late]
+    if not late or 2 * sum(map(bool, counts)) < len(late):
         return False
-    if delimiter == "," and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines):
-        first = next(line for line in lines if delimiter in line)
-        return first is lines[0] and not re.search(r"[;\t|]", first)
-    return True
+    if delimiter != ",":
+        return True
+    if not any(_BARE_COMMA.search(line) for line in late):
+        headers = [line for line in lines if _BARE_COMMA.search(line) or "," not in line] or lines[:1]
+        other_delimiter = any(each in line and each in late[-1] for line in headers for each in ";\t|")
+        return not other_delimiter and any("," in line for line in [lines[0], *headers])
+    is_prose = all(line.count(", ") == count for line, count in zip(late, counts, strict=True))
+    return "," in lines[0] or not is_prose or counts.count(mode(counts)) > 0.8 * len(counts)
 
 
-def _is_spaced(lines: list[str]) -> bool:
-    """Whether the lines are columns of values between spaces, rather than sentences or names."""
-    rows = [line.split() for line in lines if " " in line.strip()]
-    if 2 * len(rows) <= len(lines) or all(is_value(line) and ":" in line for line in lines):
+def _is_spaced(lines: list[str], late: list[str]) -> bool:
+    """Whether the lines are columns of values between spaces, rather than sentences, times or 1 234."""
+    rows = [line.split() for line in late if " " in line.strip()]
+    one_value = all(is_value(line) and (":" in line or " " not in lines[0].strip()) for line in late)
+    if 2 * len(rows) <= len(late) or one_value:
         return False
     values = [sum(map(is_value, row)) for row in rows]
     is_even = len(set(map(len, rows))) == 1 and all(values)

@@ -35,12 +35,23 @@ def open_excel(path: Path, options: ReadOptions) -> Source:
         raise SegmentError(f"{place} is empty. Name the sheet that holds the table in data.sheet.")
     layout = find_layout(head, options)
     header = read_header(place, head, layout)
+    _fill_merged(rows, sheet.cells, layout.body)
     names, rows = header.names.unique, rows[layout.body :]
     last = len(rows) - count_footer(_as_text(rows[-HEAD_ROWS:]), len(names))
     columns = zip(*rows[:last], strict=True) if last else [()] * len(names)
     body = pa.table([column_of([None if cell == "" else cell for cell in cells]) for cells in columns], names=names)
     options = replace(options, sheet=sheet.cells.name, header_rows=layout.header_rows, encoding=None)
     return assemble(body, header, "excel", options, (*sheet.notices, *footer_notices(_as_text(rows[last:]))))
+
+
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, body: int) -> None:
+    """A cell that is merged down several rows of data holds for each of them."""
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        merged = rows[first - top : last - top + 1]
+        if first - top >= body and column == last_column and merged and 0 <= column - left < len(merged[0]):
+            for row in merged[1:]:
+                row[column - left] = merged[0][column - left]
 
 
 def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
@@ -65,11 +76,14 @@ def choose_sheet(path: Path, options: ReadOptions) -> Sheet:
     with _workbook(path) as book:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        has_merges = path.suffix.lower() != ".ods"  # the library cannot list those of OpenDocument
         if options.sheet is not None or not visible:
             name = _asked_for(path, options.sheet or 0, [each.name for each in sheets], visible)
-            chosen = book.get_sheet_by_name(name)
+            chosen = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         else:
-            chosen = _likeliest([book.get_sheet_by_name(name) for name in visible], options.expected)
+            chosen = _likeliest(
+                [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in visible], options
+            )
     others = [name for name in visible if name != chosen.name]
     notice = Notice("file_sheet", {"sheet": chosen.name, "others": others}, f'data.sheet: "{chosen.name}"')
     return Sheet(chosen, (notice,) if others else ())
@@ -86,11 +100,18 @@ def _asked_for(path: Path, wanted: str | int, names: list[str], visible: list[st
     )
 
 
-def _likeliest(sheets: list[CalamineSheet], expected: Sequence[str]) -> CalamineSheet:
-    if len(sheets) > 1 and expected:
-        # Counted along a row, since a codebook lists the same names down a column.
-        heads = [_as_text(sheet.to_python(nrows=20)) for sheet in sheets]
-        found = [max((count_mentioned(expected, row) for row in head), default=0) for head in heads]
+def _likeliest(sheets: list[CalamineSheet], options: ReadOptions) -> CalamineSheet:
+    if len(sheets) > 1 and options.expected:
+        found = [_count_expected(sheet, options) for sheet in sheets]
         sheets = [sheet for sheet, count in zip(sheets, found, strict=True) if count == max(found)]
     largest = max(sheet.height * sheet.width for sheet in sheets)
     return next(sheet for sheet in sheets if 2 * sheet.height * sheet.width >= largest)
+
+
+def _count_expected(sheet: CalamineSheet, options: ReadOptions) -> int:
+    """In the header alone, since a codebook lists the same names down a column."""
+    head = _as_text(sheet.to_python(nrows=HEAD_ROWS))
+    if not any(map(filled, head)):
+        return 0
+    layout = find_layout(head, options)
+    return count_mentioned(options.expected, [cell for row in head[layout.start : layout.body] for cell in row])

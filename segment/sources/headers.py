@@ -55,9 +55,9 @@ def _join(cells: list[list[str]]) -> tuple[list[str], list[str], str]:
     below = [cell for cell in lower if cell]
     spans = any(sub and not top for top, sub in zip(upper[1:], lower[1:], strict=True))
     repeats = len(set(upper[: reach(upper)])) < reach(upper) and len(set(zip(upper, lower, strict=True))) == len(upper)
-    if 2 * sum(map(is_unit, below)) > len(below) and not spans:
+    if 2 * sum(cell == "-" or is_unit(cell) for cell in below) > len(below) and not spans:
         pairs = zip(upper, lower, strict=True)
-        return upper, [f"{name} ({unit.strip('()[]（）')})" if unit else "" for name, unit in pairs], "units"
+        return upper, [f"{name} ({unit.strip('()[]（）')})" if unit.strip("-") else "" for name, unit in pairs], "units"
     if spans or (repeats and len(cells) == 2) or any(cell in SURVEYMONKEY_FILLERS for cell in lower):
         return *_join_questions(upper, lower), "questions"
     return [name or label for name, label in zip(upper, lower, strict=True)], lower, "labels"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from segment.sources.cells import is_gap, read_number, word_key
 from segment.sources.names import count_mentioned
@@ -76,75 +77,79 @@ def _value_columns(rows: Sequence[Row]) -> list[int]:
 
 def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     """From the first rows, of which at least one is filled."""
-    top = _first_full_row(rows)
-    layout = _layout_around(rows, top, options)
-    if not options.expected or options.header_rows == 0:
-        return layout
-    header = [cell for row in rows[layout.start : max(layout.body, top + 1)] for cell in row]
-    found = count_mentioned(options.expected, header)
-    if 2 * found > len(options.expected):
-        return layout
+    layout = _layout_around(rows, _first_full_row(rows), options)
     # A glob can match anything, so only plain names may move the header.
-    names = [name for name in options.expected if not re.search(r"[*?]", name)]
-    for position, row in enumerate(rows[:50]):
-        cells = [row[each] for each in filled(row)]
-        named = 2 * count_mentioned(names, cells) > max(len(names), 2 * found)
-        if named and len(set(cells)) == len(cells) and not _has_kin(row, rows[position + 1 :]):
+    names = _plain_names(options.expected)
+    found = count_mentioned(names, [cell for row in rows[layout.start : layout.body] for cell in row])
+    if options.header_rows == 0 or 2 * found >= len(names):
+        return layout
+    for position, row in enumerate(rows[layout.body : 50], layout.body):
+        below = rows[position + 1 :]
+        if 2 * count_mentioned(names, row) > len(names) and _heads_values(row, below) and not _has_kin(row, below):
             return _layout_around(rows, position, options)
     return layout
 
 
+def _plain_names(expected: Sequence[str]) -> list[str]:
+    return [name for name in expected if not re.search(r"[*?]", name)]
+
+
 def _first_full_row(rows: Sequence[Row]) -> int:
-    counts = [len(filled(row)) for row in rows]
-    wide = [position for position, count in enumerate(counts) if 2 * count > max(counts)]
-    top = wide[0]
-    # Lines such as "Exported by,Ann" are as wide as half of a narrow table, but the header is wider still.
-    for position in wide[1:20]:
-        row, above = rows[position], rows[top:position]
-        wider = max(map(reach, above)) < reach(row) and counts[position] == max(counts)
-        set_apart = counts[position - 1] == 0 and max(counts[top:position]) <= 2 == counts[position]
-        if (
-            (wider or set_apart)
-            and _heads_values(row, rows[position + 1 :])
-            and not _heads_values(rows[top], rows[top + 1 : position], 2)
-        ):
-            return position
+    """The first row that fills more than half of the table's width, and is no remark or setting."""
+    first = next(position for position in range(len(rows)) if not _is_remark(rows, position))
+    counts = [len(filled(row)) * (position >= first) for position, row in enumerate(rows)]
+    top, *others = [position for position, count in enumerate(counts) if 2 * count > max(counts)]
+    # Settings such as "Exported by,Ann" fill half of a narrow table, but are narrower than it or set apart from it.
+    for position in others[:20]:
+        row, above, below = rows[position], rows[top:position], [each for each in rows[position + 1 :] if filled(each)]
+        narrow = max(map(reach, above))
+        wider = reach(row) > narrow and 2 * sum(reach(each) > narrow for each in below) > len(below)
+        apart = not counts[position - 1] and narrow == 2 and sum(map(bool, counts[top:position])) < len(below) / 2
+        if counts[position] == max(counts) and (wider or (apart and not _has_kin(row, above))):
+            return position if _heads_values(row, below) and not _has_kin(row, below) else top
     return top
 
 
-def _heads_values(row: Row, below: Sequence[Row], least_rows: int = 1) -> bool:
+def _is_remark(rows: Sequence[Row], position: int) -> bool:
+    """A blank; or above a header, a comment or a title whose commas make it longer than the table's rows."""
+    row, later = rows[position], rows[position + 1 :]
+    if not filled(row):
+        return True
+    is_long = len(row) > 1 and reach(row) > max(map(len, later[len(later) // 2 :]), default=len(row))
+    is_comment = row[0].startswith("# ") and not row[0].startswith("# of ")
+    return (is_long or is_comment) and any(_heads_values(each, later[n:]) for n, each in enumerate(later[:10], 1))
+
+
+def _heads_values(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row is all words, some of them over a column of numbers or dates."""
-    below = [each for each in below if filled(each)]
-    return len(below) >= least_rows and _all_words(row) and any(cell_at(row, each) for each in _value_columns(below))
+    return _all_words(row) and any(not is_gap(cell_at(row, position)) for position in _value_columns(below))
 
 
 def _layout_around(rows: Sequence[Row], top: int, options: ReadOptions) -> Layout:
+    given = options.header_rows
+    if given == 0:
+        return Layout(top, 0)
     above = next((position for position in reversed(range(top)) if filled(rows[position])), None)
-    if options.header_rows == 0:
-        return Layout(top, 0)
-    if options.header_rows is None and _is_data(rows[top], rows[top + 1 :], options.expected) and above is None:
-        return Layout(top, 0)
-    if above is not None and _is_data(rows[top], rows[top + 1 :], options.expected):
-        # The header is the row with few names, as under pandas' unnamed index; or there is only a title.
-        is_header = len(filled(rows[above])) > 1 or not cell_at(rows[above], 0) or options.header_rows
-        return Layout(above, options.header_rows or 1) if is_header else Layout(top, 0)
+    if _is_data(rows[top], rows[top + 1 :], options.expected):
+        # A header may name few of its columns, as over pandas' unnamed index. A lone first cell is a title.
+        if above is not None and filled(rows[above]) != [0]:
+            return Layout(above, given or 1)
+        return Layout(top, given or 0)
     if above == top - 1 and _is_spanning(rows[above], rows[top]):
-        if options.header_rows == 1 and len(filled(rows[top])) == reach(rows[top]):
-            return Layout(top, 1)
-        return Layout(above, options.header_rows or 2)
-    return Layout(top, options.header_rows or _count_header_rows(rows[top:]))
+        is_enough = given == 1 and len(filled(rows[top])) == reach(rows[top])
+        return Layout(top, 1) if is_enough else Layout(above, given or 2)
+    return Layout(top, given or _count_header_rows(rows[top:]))
 
 
 def _is_data(row: Row, below: Sequence[Row], expected: Sequence[str]) -> bool:
-    """Whether the row has values wherever the rows below do, and these are not names such as 2023, 2024."""
-    columns = _value_columns(below)
-    cells = {position: cell for position in columns if not is_gap(cell := cell_at(row, position))}
-    if not cells or not all(map(is_value, cells.values())):
+    """Whether the row has values like those below it, which are not names such as 1, 2, 3 or 2015, 2020."""
+    cells = {position: cell for position in _value_columns(below) if not is_gap(cell := cell_at(row, position))}
+    if not cells or not all(map(is_value, cells.values())) or count_mentioned(_plain_names(expected), row):
         return False
-    plain_names = [name for name in expected if not re.search(r"[*?]", name)]
     numbers = [int(cell) for cell in cells.values() if cell.isdecimal()]
-    counts_up = len(numbers) == len(cells) > 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    if counts_up or count_mentioned(plain_names, row):
+    steps = {after - before for before, after in pairwise(numbers)}
+    are_years = all(1900 < number < 2100 for number in numbers) and min(steps, default=0) > 0
+    if len(numbers) == len(cells) and (steps == {1} or are_years):
         return False
     alike = sum(_shape(cell) in {_shape(cell_at(each, position)) for each in below} for position, cell in cells.items())
     return 2 * alike >= len(cells) or len(set(cells.values())) < len(cells)
@@ -157,7 +162,7 @@ def _shape(cell: str) -> str:
 def _is_spanning(upper: Row, lower: Row) -> bool:
     """Whether `upper` holds questions or groups that each span several columns of `lower`."""
     positions = filled(upper)
-    if not positions or not _all_words(upper) or len(upper) < reach(lower):
+    if not positions or not _all_words(upper) or len(upper) < reach(lower) or len(lower) < reach(upper):
         return False
     completes = any(not cell_at(lower, position) for position in positions)
     return len(positions) > 1 and (completes or positions[-1] >= len(positions))
@@ -176,19 +181,21 @@ def _count_header_rows(rows: Sequence[Row]) -> int:
 
 
 def _describes(first: Row, second: Row, below: Sequence[Row]) -> bool:
-    """Whether the second row holds labels, units or sub-questions, rather than somebody's answers in words."""
+    """Whether the second row holds units, items or labels, rather than somebody's answers in words."""
     columns = _value_columns(below)
     cells = [cell_at(second, position) for position in columns]
     words = [cell for cell in cells if not is_gap(cell)]
-    if words and 2 * sum(map(is_unit, words)) > len(words) and not any(map(is_value, words)):
-        return not _has_kin(second, below)
-    if any(map(is_value, cells)) or any(_NON_ANSWER.search(word_key(word)) for word in words if len(word) < 25):
+    lacks_id = not cell_at(second, 0) and all(cell_at(row, 0) for row in below)
+    if lacks_id and any(not cell_at(first, position) for position in filled(second)) and _is_spanning(first, second):
+        return True
+    if any(map(is_value, words)) or _has_kin(second, below):
         return False
-    if _is_spanning(first, second) and any(
-        cell_at(second, each) for each in range(len(second)) if not cell_at(first, each)
-    ):
-        return (bool(words) and not _has_kin(second, below)) or (0 in columns and not cell_at(second, 0))
-    return len(set(words)) == len(words) >= max(2, len(cells) / 2) and not _has_kin(second, below)
+    if not words:  # a dash stands for "no unit"
+        return lacks_id and {second[position].strip() for position in filled(second)} == {"-"}
+    if 2 * sum(map(is_unit, words)) > len(words):
+        return True
+    is_answer = any(_NON_ANSWER.search(word_key(word)) for word in words if len(word) < 25)
+    return not is_answer and len(set(words)) == len(words) >= max(2, len(cells) / 2)
 
 
 def _has_kin(row: Row, below: Sequence[Row]) -> bool:

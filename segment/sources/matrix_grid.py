@@ -17,13 +17,14 @@ import pyarrow as pa
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats
 from segment.notices import Notice
-from segment.sources.cells import as_numbers, decimal_mark, is_gap
+from segment.sources.cells import as_numbers, decimal_mark, is_gap, read_number
 from segment.sources.decoding import encoding_notices
-from segment.sources.layout import Row, cell_at, filled, is_value, reach
+from segment.sources.layout import Row, cell_at, is_value, reach
 from segment.sources.names import name_key
 from segment.sources.objects import cell_text
 from segment.sources.opening import explained, identify, open_source
 from segment.sources.source import DecimalMark, ReadOptions, tidy_name
+from segment.sources.strays import MOST_FOOTNOTES
 from segment.sources.textfile import open_text_file
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def read_grid(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -
         raise SegmentError(f"{place} holds no matrix. It needs a row and a column for each of at least two items.")
     header = head[top] if _is_header(head[top], head[top + 1 :]) else None
     # Without a header, a label alone just above is the first item of a lower triangle, not a title.
-    body = head[top + 1 :] if header else head[top - (top > 0 and len(filled(head[top])) == 2 and _grows(head[top:])) :]
+    body = head[top + 1 :] if header else head[top - (top > 0 and _lacks_diagonal(head[top:])) :]
     _check_size(place, max(map(len, head)) - 1, most_rows)
     sample = pa.array([cell for row in body for cell in row[1:200]], pa.string())
     decimal = options.decimal or decimal_mark({place: sample}, cells.hint)
@@ -103,11 +104,13 @@ def read_grid(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -
     values: list[Floats] = []
     for row in chain(body, rows):
         labels.append(tidy_name(row[0]) if has_labels else f"row {len(labels) + 1}")
-        _check_size(place, len(labels), most_rows)
+        _check_size(place, len(labels) - MOST_FOOTNOTES, most_rows)
         values.append(_numbers(place, labels[-1], row[has_labels:], decimal))
     if header and not has_labels:
         labels = columns = [tidy_name(cell) for cell in header]
-        values += [np.empty(0)] * (len(labels) - len(values))
+        # The blank row of a triangle without its diagonal is the first of a lower one, and the last of an upper.
+        absent = [np.empty(0)] * (len(labels) - len(values))
+        values = absent + values if values and len(values[0]) == 1 else values + absent
     else:
         columns = _column_labels(header, labels, values)
     # A footnote has no values, and no column of its own.
@@ -123,15 +126,21 @@ def _key(label: str) -> str:
     return re.sub(r"[ .\-]", ".", name_key(label))
 
 
-def _grows(rows: list[Row]) -> bool:
-    return len(rows) == 1 or len(rows[1]) > len(rows[0])
+def _lacks_diagonal(rows: list[Row]) -> bool:
+    """Whether these are the rows of a lower triangle from its second item on."""
+    if len(rows[0]) != 2:
+        return False
+    ends = {row[-1].strip() for row in rows if len(row) > 1}
+    numbers = [read_number(cell, ",") or 0 for row in rows for cell in row[1:]]
+    # A diagonal is the same all along: zero for distances, and the largest value for similarities.
+    return len(ends) > 1 or numbers[0] not in (0, max(numbers))
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:
     if not cell_at(row, 0) or any(not is_value(cell.strip()) and not is_gap(cell) for cell in row[1:]):
         return True
     numbered = [cell.strip() for cell in row[1 : len(below) + 1]] == [each[0].strip() for each in below[: len(row) - 1]]
-    return (numbered and len(row) > 2) or len(below) == len(row) or list(row) == list(map(str, range(len(row))))
+    return (numbered and len(row) > 2) or (len(below) == len(row) and is_value(row[0]))
 
 
 def _has_row_labels(header: Row, body: list[Row]) -> bool:

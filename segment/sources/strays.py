@@ -16,7 +16,7 @@ from segment.sources.layout import Row, cell_at, filled, is_value
 MOST_FOOTNOTES = 20
 
 _NOTE = re.compile(
-    r"(?:sources?|notes?|base|footnotes?|quelle|filters?|applied filters)\s*\d*\s*:|[*†※©]|# |n ?= ?\d|\(?注[\d):意記]"
+    r"(?:sources?|notes?|base|footnotes?|quelle|filters?|applied filters)\s*\d*\s*:|[※©]|n ?= ?\d|\(?注[\d):意記]"
     r"|(?:出典|出所|資料|備考)[ :)]|\(\d+ (?:rows?|行)|end of (?:report|file|data)"
     r"|(?:generated|exported) (?:on|by|at)\b"
 )
@@ -56,7 +56,7 @@ def _equals(column: pa.ChunkedArray, typed: str) -> Mask:
         # Where files were joined, a byte-order mark comes before the header and keeps its quotes from being read.
         same = pc.equal(pc.utf8_trim(array, '\ufeff" \t'), typed.strip('"')).fill_null(False)
     else:
-        same = pc.match_substring_regex(array, r"^[\s\x1a\pZ]*$|^[-=_]{3,}$").fill_null(True)
+        same = pc.match_substring_regex(array, r"^[\s\pZ]*$|^[-=_]{3,}$").fill_null(True)
     return same.to_numpy(zero_copy_only=False)
 
 
@@ -95,7 +95,7 @@ def count_footer(tail: Sequence[Row], width: int) -> int:
         if not filled(row := tail[position]):
             continue
         text = word_key(" ".join(row))
-        is_prose = bool(cell_at(row, 0)) and (" " in text or not text.isascii()) and not is_value(text)
+        is_prose = bool(cell_at(row, 0)) and (" " in text or "*" in text or not text.isascii()) and not is_value(text)
         set_apart = position > 0 and not filled(tail[position - 1]) and all(map(filled, tail[: start or None]))
         unlike = len(row) < width or (has_codes and (len(text) > longest or not re.search(r"\d", text)))
         if (_NOTE.match(text) and (width > 1 or set_apart)) or (width > 1 and is_prose and (set_apart or unlike)):

@@ -104,6 +104,7 @@ def open_quote(block: bytes, end: int, dialect: Dialect) -> int | None:
         block = block.replace(b"\\\\", b"__").replace(b"\\" + quote, b"__")
     cell_starts = b"\r\n" + dialect.delimiter.encode()
     openings = []
+    has_odd_run = False
     while (last := block.rfind(quote, 0, end)) >= 0:
         end = last
         while end and block[end - 1] == quote[0]:
@@ -115,15 +116,20 @@ def open_quote(block: bytes, end: int, dialect: Dialect) -> int | None:
             if before >= 0 and block[before] not in cell_starts:
                 break
             openings.append(end)
+        elif not (has_odd_run := has_odd_run or block.count(quote) > 2 * block.count(quote * 2)):
+            break  # only empty cells are quoted, perhaps millions of them
     return openings[0] if len(openings) % 2 else None
 
 
 def open_text_file(path: Path, options: ReadOptions) -> TextFile:
     size = path.stat().st_size
     with path.open("rb") as file:
-        sample = file.read(SAMPLE_BYTES)
+        file.seek(max(size - 1, 0))
+        size -= file.read() == b"\x1a"  # the end-of-file mark of DOS
+        file.seek(0)
+        sample = file.read(min(SAMPLE_BYTES, size))
         while sample.count(b"\n") + sample.count(b"\r") < 20 and len(sample) < size:
-            sample += file.read(len(sample))
+            sample += file.read(min(len(sample), size - len(sample)))
     encoding = choose_encoding(sample if options.encoding else telling_bytes(path), options)
     readable = sample.decode(encoding, "replace")
     if sum(map(readable.count, "\0\1\2\3\4\5\6\7")) > max(1, len(readable) / 200):
