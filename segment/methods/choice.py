@@ -2,8 +2,9 @@
 
 `r_squared` is the plain rule: among the k whose segments are big enough, the sharpest elbow of the R² curve.
 
-`auto` keeps the k that are big enough and that resampling reproduces. If a mixture model fits best at one of them,
-that is the answer. Otherwise it takes the clearest break in the R² curve and the tree, favouring more segments.
+`auto` keeps the k whose segments are big enough and that resampling reproduces. Of those it takes the best balance of
+a mixture model's fit, stability and few segments. Where the mixture points to no number of groups, it takes the stable
+k with the clearest break in the R² curve and the tree, favouring more segments.
 """
 
 import math
@@ -15,8 +16,8 @@ Rule = Literal["auto", "r_squared"]
 
 Reason = Literal[
     "elbow",  # the plain rule: big enough, and the gain in R² falls away most sharply after this k
-    "mixture",  # big enough and stable, and a mixture model fits best (lowest BIC) at this k
-    "clearest_break",  # of the k big enough and stable, the clearest break in the R² curve and the tree
+    "mixture",  # of the k big enough and stable, the best balance of a mixture model's fit and stability
+    "clearest_break",  # the mixture did not settle it; this k has the clearest break in the R² curve and the tree
     "only_one",  # no other k was big enough (and, under `auto`, stable)
     "most_stable",  # not qualified: no k big enough was stable, and this one came closest
     "largest_smallest",  # not qualified: every k has a segment too small, and this one's smallest is the largest
@@ -26,12 +27,20 @@ Rejection = Literal[
     "too_small",  # its smallest segment is under the minimum share or size
     "unstable",  # resampling does not reproduce it well enough
     "weaker_elbow",  # the plain rule: the gain in R² falls away less sharply after it
-    "worse_mixture",  # a mixture model fits worse than at the chosen k
+    "worse_mixture",  # a mixture model's fit and its stability, taken together, are worse than the chosen k's
     "weaker_break",  # the R² curve and the tree break less clearly at it
 ]
 
 # Under this, resampling does not reproduce a solution at all.
-LOWEST_STABILITY = 0.6
+LOWEST_STABILITY = 0.5
+# The constants below were set on generated tables with planted segments; benchmarks/planted.py checks them.
+# A mixture whose BIC per row improves by less than this has found no groups to count.
+_LEAST_MIXTURE_GAIN = 0.1
+# Against the mixture's fit, from 0 to 1: halving the instability is worth 0.1, and doubling k costs 0.07.
+_STABILITY_WEIGHT = 0.15
+_SEGMENT_COST = 0.1
+# How much a break in the R² curve and the tree counts for, in place of a stability that was not measured.
+_BREAK_WEIGHT = 0.1
 # Stands in for a gain of zero, so that a perfect fit is the sharpest elbow and not a division by zero.
 _LEAST_GAIN = 1e-9
 
@@ -46,7 +55,7 @@ class Candidate:
     smallest_share: float
     smallest_size: int
     stability: float | None = None
-    bic: float | None = None
+    bic: float | None = None  # per row; lower is better
     height_ratio: float | None = None  # the merge from k to k - 1 clusters over the merge from k + 1 to k
 
 
@@ -86,17 +95,46 @@ def choose(
         return settle(plain, "largest_smallest", "too_small", qualified=False)
     if rule == "r_squared":
         return settle(plain, "elbow" if len(big) > 1 else "only_one", "weaker_elbow")
-    stable = [c for c in big if c.stability is None or c.stability >= min(min_stability, LOWEST_STABILITY)]
+    stable = _reaching(big, min(min_stability, LOWEST_STABILITY))
     if not stable:
         return settle(_best_first(big, lambda c: c.stability or 0), "most_stable", "unstable", qualified=False)
     rejected.update({c.k: "unstable" for c in big if c not in stable})
-    if len(stable) == 1:
-        return settle([stable[0].k], "only_one", "unstable")
+    breaks = {c.k: elbow[c.k] + 2 * math.log(max(c.height_ratio or 1, 1)) for c in stable}
+    if len(stable) > 1 and (ranked := _by_mixture(stable, candidates, breaks, max(allowed))):
+        return settle(ranked, "mixture", "worse_mixture")
+    # With no groups to count, no k is worth having at the price of an unstable verdict.
+    stable = _reaching(stable, min_stability) or stable
+    rejected.update({c.k: "unstable" for c in big if c not in stable})
+    # On a continuum the first break is always the sharpest, and two segments are seldom of use.
+    ranked = _best_first(stable, lambda c: breaks[c.k] * c.k**1.5)
+    return settle(ranked, "clearest_break" if len(stable) > 1 else "only_one", "weaker_break")
+
+
+def _reaching(candidates: Sequence[Candidate], stability: float) -> list[Candidate]:
+    return [c for c in candidates if c.stability is None or c.stability >= stability]
+
+
+def _by_mixture(
+    stable: Sequence[Candidate], candidates: Sequence[Candidate], breaks: Mapping[int, float], largest: int
+) -> list[int]:
+    """The stable k, best first; none if the mixture finds no groups, or goes on finding more past the largest k."""
     bic = {c.k: c.bic for c in candidates if c.bic is not None}
-    if bic and min(bic, key=bic.__getitem__) in [c.k for c in stable]:
-        return settle(_best_first(stable, lambda c: -bic.get(c.k, math.inf)), "mixture", "worse_mixture")
-    ranked = _best_first(stable, lambda c: c.k * (elbow[c.k] + 2 * math.log(c.height_ratio or 1)))
-    return settle(ranked, "clearest_break", "weaker_break")
+    if any(c.k not in bic for c in stable):
+        return []
+    best = min(bic, key=bic.__getitem__)
+    whole_gain = bic[min(bic)] - bic[best]
+    if whole_gain < _LEAST_MIXTURE_GAIN:
+        return []
+
+    def merit(c: Candidate) -> float:
+        fit = (bic[min(bic)] - bic[c.k]) / whole_gain - _SEGMENT_COST * math.log(c.k)
+        if c.stability is None:
+            return fit + _BREAK_WEIGHT * breaks[c.k]
+        # A mixture splits any group that is not bell-shaped, but such splits move about under resampling.
+        return fit - _STABILITY_WEIGHT * math.log(1.01 - c.stability)
+
+    ranked = _best_first(stable, merit)
+    return [] if ranked[0] == largest < best else ranked
 
 
 def _elbows(candidates: Sequence[Candidate]) -> dict[int, float]:

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from segment.methods.arrays import Floats, Integers
-from segment.methods.linear import affordable_rows, covariance, narrow, segment_means
+from segment.methods.axes import principal_axes
+from segment.methods.linear import affordable_rows, covariance, segment_means
 
 MOST_ROWS = 5000
+# A table wider than this is replaced by its leading principal components.
 MOST_COLUMNS = 300
+_COMPONENTS = 100
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ def cross_validate(points: Floats, labels: Integers, weights: Floats, *, seed: i
     k = int(labels.max()) + 1
     rows = affordable_rows(points, MOST_ROWS, seed)
     points, labels, shares = points[rows], labels[rows], weights[rows] / weights[rows].sum()
-    predicted = _predict_left_out(narrow(points - shares @ points, MOST_COLUMNS, seed), labels, shares, k)
+    points = points - shares @ points
+    if points.shape[1] > MOST_COLUMNS:
+        points = points @ principal_axes(points, _COMPONENTS)[1]
+    predicted = _predict_left_out(points, labels, shares, k)
     confusion = np.bincount(labels * k + predicted, shares, k * k).astype(float).reshape(k, k)
     return Discriminant(float(confusion.trace() / confusion.sum()), confusion * len(rows), len(rows))
 
@@ -34,7 +40,7 @@ def _predict_left_out(points: Floats, labels: Integers, shares: Floats, k: int) 
     sizes, means = segment_means(points, labels, shares, k)
     pooled = covariance(points - means[labels], shares)
     # A ridge worth one row per column: slight with many rows, and what makes a fit possible with few.
-    ridge = pooled.trace() / rows + 1e-9 * (shares @ np.square(points)).mean()
+    ridge = pooled.trace() / rows + 1e-9 * (shares @ np.square(points)).sum()
     variances, axes = np.linalg.eigh(pooled + (ridge or 1.0) * np.eye(columns))
     whiten = axes / np.sqrt(variances)
     points, means = points @ whiten, means @ whiten

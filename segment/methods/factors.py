@@ -9,7 +9,7 @@ import numpy as np
 
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Mask, effective_size
-from segment.methods.linear import standardize
+from segment.methods.linear import correlation_rows, standardize
 
 Method = Literal["factor", "pca"]
 
@@ -38,7 +38,7 @@ def reduce(
     values: Floats, weights: Floats, names: Sequence[str], *, method: Method, count: int | None, seed: int
 ) -> Factors:
     """With no `count`, parallel analysis finds it, and keeps at least one."""
-    scaled, mean, sd = _scale(values, weights)
+    scaled, (_, mean, sd) = correlation_rows(values, weights), standardize(values, weights)
     columns, size = len(names), effective_size(weights)
     eigenvalues, axes = _spectrum(scaled)
     rank = int((eigenvalues > _NULL_EIGENVALUE).sum())
@@ -77,7 +77,7 @@ def reduce(
 
 def refit_scores(values: Floats, weights: Floats, method: Method, count: int) -> Floats:
     """The scores (n, count) of a fresh fit to a resample, however degenerate. Unrotated: distances are the same."""
-    scaled, mean, sd = _scale(values, weights)
+    scaled = correlation_rows(values, weights)
     if method == "factor":
         # A resample can make a column constant or collinear; the slight ridge keeps the likelihood finite.
         correlation = scaled.T @ scaled
@@ -86,16 +86,9 @@ def refit_scores(values: Floats, weights: Floats, method: Method, count: int) ->
     else:
         eigenvalues, axes = _spectrum(scaled)
         kept = np.flatnonzero(eigenvalues[:count] > _NULL_EIGENVALUE)
-        coefficients = np.zeros((len(mean), count))
+        coefficients = np.zeros((values.shape[1], count))
         coefficients[:, kept] = axes[:, kept] / np.sqrt(eigenvalues[kept])
-    return (values - mean) / sd @ coefficients
-
-
-def _scale(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Rows whose cross-product is the weighted correlation matrix, with the columns' mean and SD."""
-    scores, mean, sd = standardize(values, weights)
-    rows = len(values)
-    return scores * np.sqrt(weights / weights.sum() * rows / max(rows - 1, 1))[:, None], mean, sd
+    return standardize(values, weights)[0] @ coefficients
 
 
 def _spectrum(scaled: Floats) -> tuple[Floats, Floats]:

@@ -35,13 +35,7 @@ def segment_means(points: Floats, labels: Integers, shares: Floats, k: int) -> t
     return sizes, members @ points / np.where(sizes > 0, sizes, 1)[:, None]
 
 
-def narrow(centred: Floats, most: int, seed: int) -> Floats:
-    """Coordinates on at most `most` leading axes, by a randomized SVD. No distance changes if `most` rows or fewer."""
-    if centred.shape[1] <= most:
-        return centred
-    basis = np.random.default_rng(seed).standard_normal((len(centred), min(most, len(centred))))
-    for _ in range(2):
-        basis = np.linalg.qr(centred @ (centred.T @ basis)).Q
-    projected = basis.T @ centred
-    variances, axes = np.linalg.eigh(projected @ projected.T)
-    return basis @ axes * np.sqrt(np.maximum(variances, 0))
+def correlation_rows(values: Floats, weights: Floats) -> Floats:
+    """Rows whose cross-product is the weighted correlation matrix, which a wide table could not hold."""
+    rows = len(values)
+    return standardize(values, weights)[0] * np.sqrt(weights / weights.sum() * rows / max(rows - 1, 1))[:, None]

@@ -1,4 +1,8 @@
-"""The BIC of a mixture model at each k: a second opinion on how many groups there are."""
+"""A mixture model's BIC at each k: a second opinion on how many groups there are.
+
+The textbook BIC misses real segments among many ratings, and counts overlapping slices of a skewed group as groups.
+This one charges less for each parameter, and adds a charge for rows of doubtful membership, as the ICL criterion does.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -9,6 +13,8 @@ from segment.methods.linear import affordable_rows, covariance, standardize
 
 MOST_ROWS = 2000
 MOST_STEPS = 12
+PARAMETER_WEIGHT = 0.6
+OVERLAP_WEIGHT = 0.3
 
 # From each row's weighted memberships (k, n): the log density of each row in each component refitted to them (k, n).
 Refit = Callable[[Floats], Floats]
@@ -17,7 +23,7 @@ Refit = Callable[[Floats], Floats]
 def bic_by_k(
     points: Floats, weights: Floats, labels: Mapping[int, Integers], *, binary: bool, seed: int
 ) -> dict[int, float]:
-    """Lower is better. Gaussians with one shared covariance, or independent ticks, started from `labels`.
+    """Per row, and lower is better. Gaussians with one shared covariance, or independent ticks, started from `labels`.
 
     Empty where there are too few rows per column for the model to say anything.
     """
@@ -27,15 +33,24 @@ def bic_by_k(
     size, columns = effective_size(shares), int(varying.sum())
     if columns == 0 or size < 5 * columns + 10:
         return {}
-    refit = (_ticks if binary else _gaussians)(points[:, varying], shares)
-    return {
-        k: -2 * size * _mean_log_likelihood(refit, start[rows], shares, k) + k * (columns + 1) * float(np.log(size))
-        for k, start in labels.items()
-    }
+    refit = _model(points[:, varying], shares, binary)
+    per_component = PARAMETER_WEIGHT * (columns + 1) * float(np.log(size)) / size
+    return {k: _misfit(refit, start[rows], shares, k) + k * per_component for k, start in labels.items()}
 
 
-def _mean_log_likelihood(refit: Refit, start: Integers, shares: Floats, k: int) -> float:
-    """Expectation-maximization."""
+def _model(points: Floats, shares: Floats, binary: bool) -> Refit:
+    """Ticks get a model of their own where they are most of the columns."""
+    ticks = ((points == points.min(axis=0)) | (points == points.max(axis=0))).all(axis=0)
+    if binary or ticks.all():
+        return _ticks(points)
+    if ticks.mean() <= 0.5:
+        return _gaussians(points, shares)
+    of_ticks, of_others = _ticks(points[:, ticks]), _gaussians(points[:, ~ticks], shares)
+    return lambda members: of_ticks(members) + of_others(members)
+
+
+def _misfit(refit: Refit, start: Integers, shares: Floats, k: int) -> float:
+    """Twice the mean negative log likelihood after expectation-maximization, with the charge for overlap."""
     members = (start == np.arange(k)[:, None]) * shares
     fit = -np.inf
     for _ in range(MOST_STEPS):
@@ -48,10 +63,11 @@ def _mean_log_likelihood(refit: Refit, start: Integers, shares: Floats, k: int) 
         previous, fit = fit, float(shares @ (peak + np.log(total)))
         if fit - previous < 2e-4:
             break
-    return fit
+    overlap = float(shares @ np.log(total))  # minus the log of the likeliest membership
+    return 2 * (OVERLAP_WEIGHT * overlap - fit)
 
 
-def _ticks(points: Floats, shares: Floats) -> Refit:
+def _ticks(points: Floats) -> Refit:
     ticked = ((points.min(axis=0) + points.max(axis=0))[:, None] / 2 < points.T).astype(float)
 
     def refit(members: Floats) -> Floats:

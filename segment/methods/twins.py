@@ -1,12 +1,13 @@
 """Twins of the data with the same spreads and correlations but no segments, and the verdict drawn from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
 
 from segment.methods.arrays import Floats
-from segment.methods.linear import affordable_rows, covariance, narrow, standardize
+from segment.methods.axes import principal_axes
+from segment.methods.linear import affordable_rows, correlation_rows
 
 Verdict = Literal[
     "natural",  # stable, and clearly tighter than the same number of segments in the twins
@@ -14,12 +15,14 @@ Verdict = Literal[
     "unstable",  # resampling does not reproduce the segments
 ]
 
+Dress = Callable[[Floats], Floats]
+
 MOST_ROWS = 2000
 MOST_SCALE_POINTS = 12  # 0 to 10, and an imputed median between two of them
 _MOST_ROWS_READ = 20_000
 _MOST_MATCHED_COLUMNS = 400
 _MATCHING_STEPS = 6
-_WIDE_AXES = 50
+_LEADING_AXES = 12
 _KNOTS = 40
 
 
@@ -31,28 +34,45 @@ def make_twins(
     read = affordable_rows(features, _MOST_ROWS_READ, seed)
     features, shares = features[read], weights[read] / weights[read].sum()
     margins = np.array([_margin(column, shares, rows) for column in features.T])
-    scores = standardize(features, shares)[0]
+    scaled = correlation_rows(features, shares)
+    variances, axes = principal_axes(scaled, _LEADING_AXES)
     rng = np.random.default_rng([seed, rows])
-    if len(margins) > min(_MOST_MATCHED_COLUMNS, rows - 2):
-        return [_dress(cloud, margins, dummy_groups) for cloud in _wide_clouds(scores, shares, margins, count, rng)]
-    noises = [_uncorrelated(rows, len(margins), rng) for _ in range(count)]
-    root = _matching_root(_correlation(scores, shares), noises[0], margins, dummy_groups)
-    return [_dress(noise @ root, margins, dummy_groups) for noise in noises]
+
+    def dress(cloud: Floats) -> Floats:
+        return _dress(cloud, margins, dummy_groups)
+
+    if len(margins) <= min(_MOST_MATCHED_COLUMNS, rows - 2):
+        noises = [_uncorrelated(rows, len(margins), rng) for _ in range(count)]
+        root = _matching_root(scaled.T @ scaled, noises[0], dress)
+        clouds: list[Floats] = [noise @ root for noise in noises]
+    else:
+        clouds = [_factor_cloud((axes * np.sqrt(variances)).T, rows, rng) for _ in range(count)]
+    # Chance alone gives an axis an SD of up to 1 + √(p / n), and there is nothing to match in those.
+    strong = np.sqrt(variances) > 1 + np.sqrt(len(margins) / len(scaled))
+    variances, axes = variances[strong], axes[:, strong]
+    stretch = _matching_stretch(clouds[0], variances, axes, dress)
+    return [dress(_stretched(cloud, axes, stretch)) for cloud in clouds]
 
 
 def verdict(
     *, stability: float, minimum: float, r_squared: float, twin_r_squared: Sequence[float], rows: int
 ) -> Verdict:
-    """`rows` is the real data's effective size."""
+    """`natural` must beat the tightest twin. `rows` is the real data's effective size."""
     if stability < minimum:
         return "unstable"
-    left_in_twins = 1 - float(np.mean(twin_r_squared)) if len(twin_r_squared) else 0.0
-    return "natural" if 1 - r_squared < left_in_twins * (1 - required_lead(rows)) - 1e-9 else "reproducible"
+    if not len(twin_r_squared):
+        return "reproducible"
+    in_twins = max(twin_r_squared)
+    most_left = (1 - in_twins) * (1 - required_lead(in_twins, rows))
+    return "natural" if 1 - r_squared < most_left - 1e-9 else "reproducible"
 
 
-def required_lead(rows: int) -> float:
-    """By what share the unexplained variance must be under the twins' for `natural`."""
-    return 0.02
+def required_lead(twin_r_squared: float, rows: int) -> float:
+    """By what share the unexplained variance must be under the twin's: 0.5%, and over two standard errors of chance.
+
+    On generated clouds of 50 to 2,000 rows and 2 to 20 columns, the lead's standard error was about 0.6 R² / √rows.
+    """
+    return 0.005 + 1.4 * twin_r_squared / min(rows, MOST_ROWS) ** 0.5
 
 
 def _margin(column: Floats, shares: Floats, rows: int) -> Floats:
@@ -117,20 +137,16 @@ def _uncorrelated(rows: int, columns: int, rng: np.random.Generator) -> Floats:
     return noise @ np.linalg.inv(np.linalg.cholesky(noise.T @ noise / rows)).T
 
 
-def _correlation(values: Floats, shares: Floats) -> Floats:
-    result = covariance(standardize(values, shares)[0], shares) * len(values) / max(len(values) - 1, 1)
-    np.fill_diagonal(result, 1)
-    return result
-
-
-def _matching_root(target: Floats, noise: Floats, margins: Floats, dummy_groups: Sequence[Sequence[int]]) -> Floats:
+def _matching_root(target: Floats, noise: Floats, dress: Dress) -> Floats:
     """Coarse or skewed values weaken a cloud's correlations, so adjust them until the twin's equal the data's."""
-    equal = np.full(len(noise), 1 / len(noise))
-    latent = target
+    latent = target.copy()
     for _ in range(_MATCHING_STEPS):
+        np.fill_diagonal(latent, 1)
         root = _square_root(latent)
-        miss = target - _correlation(_dress(noise @ root, margins, dummy_groups), equal)
-        latent = root.T @ root + 1.3 * miss  # a twin follows its cloud only in part, so a long step gets there sooner
+        twin = correlation_rows(dress(noise @ root), np.ones(len(noise)))
+        # A twin follows its cloud only in part, so a long step gets there sooner.
+        latent = root.T @ root + 1.3 * (target - twin.T @ twin)
+    np.fill_diagonal(latent, 1)
     return _square_root(latent)
 
 
@@ -141,20 +157,27 @@ def _square_root(correlation: Floats) -> Floats:
     return root / np.linalg.norm(root, axis=0)
 
 
-def _wide_clouds(scores: Floats, shares: Floats, margins: Floats, count: int, rng: np.random.Generator) -> list[Floats]:
+def _factor_cloud(loadings: Floats, rows: int, rng: np.random.Generator) -> Floats:
     """With too many columns to match every pair, keep the leading axes and let the rest be noise."""
-    rows = margins.shape[1]
-    scaled = scores * np.sqrt(shares * len(scores) / max(len(scores) - 1, 1))[:, None]
-    axes = np.linalg.svd(narrow(scaled, _WIDE_AXES, 0), full_matrices=False).U
-    loadings = axes.T @ scaled
-    normal = np.sort(rng.standard_normal(rows))
-    # Strengthen each column's loadings by as much as its values will weaken them.
-    loadings /= np.clip(
-        standardize(margins.T, np.ones(rows))[0].T @ normal / np.linalg.norm(normal) / rows**0.5, 0.2, 1
-    )
-    common = np.square(loadings).sum(axis=0)
-    own = np.sqrt(np.maximum(1 - common, 1e-6))
-    return [
-        rng.standard_normal((rows, len(loadings))) @ loadings + rng.standard_normal((rows, len(margins))) * own
-        for _ in range(count)
-    ]
+    own = np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=0), 1e-6))
+    loadings = loadings[: rows - 1]
+    return _uncorrelated(rows, len(loadings), rng) @ loadings + rng.standard_normal((rows, len(own))) * own
+
+
+def _matching_stretch(cloud: Floats, variances: Floats, axes: Floats, dress: Dress) -> Floats:
+    """How far to stretch the cloud along the leading axes for the twin to vary as much along them as the data.
+
+    These axes decide R². No cloud can match every pair of many rare ticks, and the nearest one falls short on them.
+    """
+    stretch = np.ones(len(variances))
+    for _ in range(_MATCHING_STEPS if len(variances) else 0):
+        twin = correlation_rows(dress(_stretched(cloud, axes, stretch)), np.ones(len(cloud)))
+        found = principal_axes(twin, len(variances))[0]
+        if len(found) < len(variances) or np.allclose(found, variances, rtol=0.01):
+            break
+        stretch *= np.clip(variances / found, 0.5, 2) ** 0.75
+    return stretch
+
+
+def _stretched(cloud: Floats, axes: Floats, stretch: Floats) -> Floats:
+    return cloud + cloud @ axes * (stretch - 1) @ axes.T

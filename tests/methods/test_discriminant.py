@@ -48,6 +48,7 @@ def test_arbitrary_labels_on_many_columns_are_not_recovered():
     [
         ([[0], [1], [5]], [0, 1, 2], 0),
         ([[0], [1], [5]], [0, 0, 1], 2 / 3),
+        (np.zeros((4, 400)), [0, 0, 0, 1], 3 / 4),
         ([[1, 7, 1], [1, 7, 1], [2, 7, 2], [2, 7, 2]], [0, 0, 1, 1], 1),
         (np.random.default_rng(0).normal(size=(8, 20_000)) + np.arange(8)[:, None] % 2, [0, 1] * 4, 1),
     ],
