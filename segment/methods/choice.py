@@ -55,7 +55,7 @@ class Candidate:
     smallest_share: float
     smallest_size: int
     stability: float | None = None
-    bic: float | None = None  # per row; lower is better
+    bic: float | None = None  # per row, less that of a single group; lower is better
     height_ratio: float | None = None  # the merge from k to k - 1 clusters over the merge from k + 1 to k
 
 
@@ -122,12 +122,11 @@ def _by_mixture(
     if any(c.k not in bic for c in stable):
         return []
     best = min(bic, key=bic.__getitem__)
-    whole_gain = bic[min(bic)] - bic[best]
-    if whole_gain < _LEAST_MIXTURE_GAIN:
+    if -bic[best] < _LEAST_MIXTURE_GAIN:
         return []
 
     def merit(c: Candidate) -> float:
-        fit = (bic[min(bic)] - bic[c.k]) / whole_gain - _SEGMENT_COST * math.log(c.k)
+        fit = bic[c.k] / bic[best] - _SEGMENT_COST * math.log(c.k)
         if c.stability is None:
             return fit + _BREAK_WEIGHT * breaks[c.k]
         # A mixture splits any group that is not bell-shaped, but such splits move about under resampling.

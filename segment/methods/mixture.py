@@ -23,8 +23,9 @@ Refit = Callable[[Floats], Floats]
 def bic_by_k(
     points: Floats, weights: Floats, labels: Mapping[int, Integers], *, binary: bool, seed: int
 ) -> dict[int, float]:
-    """Per row, and lower is better. Gaussians with one shared covariance, or independent ticks, started from `labels`.
+    """Per row and less that of a single group, so that under 0 is better than no groups at all.
 
+    The components are Gaussians with one shared covariance, or independent ticks, started from `labels`.
     Empty where there are too few rows per column for the model to say anything.
     """
     rows = affordable_rows(points, MOST_ROWS, seed)
@@ -35,7 +36,8 @@ def bic_by_k(
         return {}
     refit = _model(points[:, varying], shares, binary)
     per_component = PARAMETER_WEIGHT * (columns + 1) * float(np.log(size)) / size
-    return {k: _misfit(refit, start[rows], shares, k) + k * per_component for k, start in labels.items()}
+    single = _misfit(refit, np.zeros(len(rows), int), shares, 1)
+    return {k: _misfit(refit, start[rows], shares, k) - single + (k - 1) * per_component for k, start in labels.items()}
 
 
 def _model(points: Floats, shares: Floats, binary: bool) -> Refit:

@@ -41,16 +41,16 @@ def test_the_plain_rule_takes_the_sharpest_elbow_that_is_big_enough_however_unst
 
 
 def test_a_mixture_overrules_the_elbow():
-    choice = pick(bic=[9, 8.5, 8.3, 8, 8.1, 8.2], stability=[0.9, 0.9, 0.9, 0.3, None])
+    choice = pick(bic=[0, -0.5, -0.7, -1, -0.9, -0.8], stability=[0.9, 0.9, 0.9, 0.3, None])
     assert (choice.k, choice.reason, choice.plain_k) == (4, "mixture", 3)
     assert choice.rejected == {2: "worse_mixture", 3: "worse_mixture", 5: "unstable"}
 
 
 def test_a_far_more_stable_k_beats_a_slightly_better_mixture():
-    assert pick(bic=[9, 8.5, 8.1, 8, 8.1, 8.2], stability=[0.9, 0.99, 0.8, 0.8, None]).k == 3
+    assert pick(bic=[0, -0.5, -0.9, -1, -0.9, -0.8], stability=[0.9, 0.99, 0.8, 0.8, None]).k == 3
 
 
-@pytest.mark.parametrize("bic", [[None] * 6, [9, 9.1, 9.2, 8.99, 9.3, 9.4], [9, 8, 7, 6, 5, 4]])
+@pytest.mark.parametrize("bic", [[None] * 6, [0, 0.1, 0.2, -0.01, 0.3, 0.4], [0, -1, -2, -3, -4, -5]])
 def test_where_the_mixture_settles_nothing_the_clearest_stable_break_wins(bic):
     assert (pick(bic=bic).k, pick(bic=bic).reason) == (3, "clearest_break")
     assert pick(bic=bic, stability=[0.9, 0.7, 0.9, 0.9, None]).rejected[3] == "unstable"

@@ -36,7 +36,7 @@ def test_unweighted_terms_give_the_bic_of_scikit_learns_tied_mixture(monkeypatch
     points = groups(3)
     ours = bic(points)
     theirs = [GaussianMixture(k, covariance_type="tied", random_state=0).fit(points).bic(points) for k in (1, 3)]
-    assert 600 * (ours[3] - ours[1]) == pytest.approx(theirs[1] - theirs[0], rel=0.01)
+    assert 600 * ours[3] == pytest.approx(theirs[1] - theirs[0], rel=0.01)
 
 
 def test_constant_collinear_and_two_valued_columns_make_no_groups():
