@@ -1,0 +1,110 @@
+"""The sheet that gives pasted answers their segment.
+
+From the left: the results, the hidden working, then the answers, so that no paste can cover a formula.
+"""
+
+from segment import limits
+from segment.model.basis import ColumnBasis
+from segment.model.model import Model
+from segment.render import palette
+from segment.render.measuring import width
+from segment.render.workbook.book import HEADER, MOST_COLUMNS, RULED, TITLE, Cell, Formula, Sheet, letter, segment_fill
+from segment.render.workbook.formulas import UNREADABLE, UNSEEN, Working, working_width
+from segment.render.workbook.parameters import GAP, Parameters
+
+MOST_READY_ROWS, LEAST_READY_ROWS = 300, 20
+READY_CELLS = 30_000
+_RESULTS = {"segment": 11, "name": 34, "note": 36}  # and their widths
+_SPAN = (len(_RESULTS), sum(_RESULTS.values()))
+_HEADER_ROW = 3
+
+
+def write_typing(sheet: Sheet, model: Model) -> None:
+    book, basis = sheet.book, model.basis
+    sheet.set_widths(_RESULTS.values())
+    sheet.add_text(sheet.title, *_SPAN, **TITLE)
+    if basis is None or not model.centres:
+        sheet.add_text(book.say("no_typing_matrix" if basis is None else "no_typing_tree"), *_SPAN)
+    elif not isinstance(basis, ColumnBasis):
+        sheet.add_text(book.say("no_typing_text"), *_SPAN)
+    elif len(_RESULTS) + working_width(model, basis) + len(basis.variables) >= MOST_COLUMNS:
+        sheet.add_text(book.say("no_typing_wide"), *_SPAN)
+    else:
+        _write_form(sheet, model, basis)
+
+
+def _write_form(sheet: Sheet, model: Model, basis: ColumnBasis) -> None:
+    book, style = sheet.book, sheet.book.style
+    id_name = model.purchases.customer if model.purchases else model.id or "id"
+    names = [id_name] * (id_name not in basis.column_names) + basis.column_names
+    first = len(_RESULTS) + working_width(model, basis)
+    last = min(first + limits.MOST_COLUMNS, MOST_COLUMNS) - 1
+    ready = max(min(READY_CELLS // first, MOST_READY_ROWS), LEAST_READY_ROWS)
+    row, last_row = _HEADER_ROW + 1, _HEADER_ROW + ready
+
+    header = f"'{sheet.name}'!${letter(first)}${_HEADER_ROW}:${letter(last)}${_HEADER_ROW}"
+    pasted = f"${letter(first)}{row}:${letter(last)}{row}"
+    parameters = book.sheet(book.say("parameters_sheet"), book.say("parameters_title"))
+    given = Parameters(parameters, model, basis, header, len(names) - len(basis.variables) + 1)
+    working = Working(model, basis, given, pasted, row, len(_RESULTS))
+
+    advice = [book.say("typing_advice", ready=ready), *[book.say("typing_purchases")] * bool(model.purchases)]
+    sheet.add_text("\n".join(advice), *_SPAN, font_color=palette.MUTED, font_size=10)
+    sheet.add(
+        [(book.say(key), style(**HEADER)) for key in _RESULTS]
+        + [(title, 0) for title in working.formulas]
+        + [(name, style(bold=True, bg_color=palette.RULE, num_format="@", shrink=True)) for name in names],
+        1,
+    )
+    results = _results(sheet, given, working, pasted, row)
+    looks: list[dict] = [{"bold": True, "align": "center"}, {"shrink": True}, {"shrink": True}]
+    cells: list[Cell] = [
+        (Formula(formula), style(**RULED, **look, bg_color=palette.PANEL))
+        for formula, look in zip(results, looks, strict=True)
+    ]
+    cells += [(Formula(formula), 0) for formula in working.formulas.values()]
+    # As text, or a spreadsheet would turn a pasted 007 into 7, 5% into 0.05 and 1-2 into a date.
+    cells += [(None, style(num_format="@", border=1, border_color=palette.RULE))] * len(names)
+    sheet.add_filled_down(cells, last_row)
+
+    frame, as_text = sheet.frame, book.file.add_format({"num_format": "@"})
+    frame.set_column(len(_RESULTS), first - 1, None, None, {"hidden": True})
+    for at, name in enumerate(names):
+        frame.set_column(first + at, first + at, min(max(width(name) + 3, 10), 30), as_text)
+    frame.set_column(first + len(names), min(first + len(names) + 200, last), 10, as_text)
+    frame.freeze_panes(_HEADER_ROW, len(_RESULTS), _HEADER_ROW, first)
+    frame.set_selection(row - 1, first, row - 1, first)
+    frame.ignore_errors({"number_stored_as_text": f"{letter(first)}{_HEADER_ROW}:{letter(last)}1048576"})
+    for number in range(1, len(model.names) + 1):
+        rule = {"type": "cell", "criteria": "==", "value": number, "format": book.file.add_format(segment_fill(number))}
+        frame.conditional_format(row - 1, 0, last_row - 1, 0, rule)
+
+
+def _results(sheet: Sheet, given: Parameters, working: Working, pasted: str, row: int) -> list[str]:
+    """The formulas of the segment, its name and the note."""
+
+    def count(state: str) -> str:
+        return f'COUNTIF({working.answers.all},"{state}")'
+
+    def note(key: str, column_at: str | None = None) -> str:
+        before, _, after = (part.replace('"', '""') for part in sheet.book.say(key, column="\0").partition("\0"))
+        return f'"{before}"&INDEX({given.all("column")},{column_at})&"{after}"' if column_at else f'"{before}"'
+
+    def first(state: str) -> str:
+        return f'MATCH("{state}",{working.answers.all},0)'
+
+    positions, distances = given.all("position"), working.distances.all
+    obstacles = {
+        f"COUNTA({pasted})=0": '""',
+        f"MIN({positions})=0": note("column_absent", f"MATCH(0,{positions},0)"),
+        f"{count(UNREADABLE)}>0": note("unreadable", first(UNREADABLE)),
+        f"{count(GAP)}>{given.one('most_gaps', 0)}": note("incomplete"),
+        working.refused: note("no_distance"),
+    }
+    remarks = {f"{count(UNSEEN)}>0": note("unseen", first(UNSEEN)), f"{count(GAP)}>0": note("imputed")}
+    notes = "".join(f"IF({condition},{text}," for condition, text in (obstacles | remarks).items())
+    return [
+        f'IF(OR({",".join(obstacles)}),"",MATCH(MIN({distances}),{distances},0))',
+        f'IF($A{row}="","",INDEX({given.all("name")},$A{row}))',
+        notes + '""' + ")" * (len(obstacles) + len(remarks)),
+    ]
