@@ -1,1 +1,33 @@
 """Marketing segmentation, from a data file to a report."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from segment.errors import SegmentError
+
+if TYPE_CHECKING:
+    from segment.api.result import Result
+    from segment.api.running import run
+    from segment.api.scoring import score
+    from segment.api.verifying import verify
+    from segment.model.model import Model, load_model
+    from segment.study.schema import Study
+
+__all__ = ["Model", "Result", "SegmentError", "Study", "load_model", "run", "score", "verify"]
+
+_HOMES = {
+    "Model": "model.model",
+    "Result": "api.result",
+    "Study": "study.schema",
+    "load_model": "model.model",
+    "run": "api.running",
+    "score": "api.scoring",
+    "verify": "api.verifying",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each name loads on first use, so that `segment --help` waits for no numerical library."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'segment' has no attribute {name!r}")
+    return getattr(import_module(f"segment.{_HOMES[name]}"), name)

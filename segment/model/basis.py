@@ -44,7 +44,7 @@ class Answers:
     def usable(self) -> Mask:
         return self.notes & int(UNASSIGNED) == 0
 
-    def take(self, rows: Mask | Integers) -> "Answers":
+    def take(self, rows: slice) -> "Answers":
         return Answers(self.values[rows], self.notes[rows])
 
 

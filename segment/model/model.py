@@ -80,6 +80,11 @@ class Model(Frozen):
             raise ValueError("there is not one name and one share for each centre")
         return self
 
+    @property
+    def has_formulas(self) -> bool:
+        """Whether SQL or a spreadsheet can score: they cannot split texts into terms."""
+        return bool(self.centres) and isinstance(self.basis, ColumnBasis)
+
     def points(self, answers: Answers) -> Floats:
         """(n, d), with NaN in the rows that cannot be assigned."""
         assert self.basis

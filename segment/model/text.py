@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import Field, model_validator
 
 from segment.methods.arrays import Floats, Integers
-from segment.methods.terms import count_terms, weigh
+from segment.methods.terms import TermCounts, count_terms, weigh
 from segment.model.basis import Answers, Note, noted
 from segment.model.column import DecimalMark
 from segment.model.frozen import Frozen, Vector
@@ -22,11 +22,17 @@ class TextBasis(Frozen):
     weighting: Literal["tfidf", "relative", "binary", "count"]
     terms: Annotated[tuple[str, ...], Field(min_length=1)]
     inverse_frequencies: Vector
+    centres: Vector = ()  # with `spreads`, only if the study asked for scaling
+    spreads: Vector = ()
 
     @model_validator(mode="after")
-    def _a_frequency_for_each_term(self) -> Self:
-        if len(self.terms) != len(self.inverse_frequencies):
-            raise ValueError("needs an inverse frequency for each term")
+    def _a_value_for_each_term(self) -> Self:
+        count = len(self.terms)
+        if len(self.inverse_frequencies) != count or (len(self.centres), len(self.spreads)) not in (
+            (0, 0),
+            (count, count),
+        ):
+            raise ValueError("has a list that is not as long as `terms`")
         return self
 
     @property
@@ -42,16 +48,18 @@ class TextBasis(Frozen):
     def read(self, table: pa.Table, decimal: DecimalMark, row_numbers: Integers) -> Answers:
         texts = as_text(table[self.column]).fill_null("").to_pylist()
         counted = count_terms(texts, language=self.language, unit=self.unit, vocabulary=self.terms)
-        return self.answers(counted.counts.toarray())
+        return self.answers(counted)
 
     @staticmethod
-    def answers(counts: Floats) -> Answers:
-        return Answers(counts.astype(np.float32), noted(~counts.any(axis=1), Note.NO_TERMS))
+    def answers(counted: TermCounts) -> Answers:
+        counts = counted.counts.astype(np.float32).toarray()
+        return Answers(counts, noted(~counts.any(axis=1), Note.NO_TERMS))
 
     def filled(self, values: Floats) -> Floats:
-        return self.features(values)
-
-    def features(self, values: Floats) -> Floats:
         from scipy.sparse import csr_array
 
         return weigh(csr_array(values, dtype=float), self.weighting, np.array(self.inverse_frequencies))
+
+    def features(self, values: Floats) -> Floats:
+        weighed = self.filled(values)
+        return (weighed - self.centres) / self.spreads if self.centres else weighed

@@ -1,11 +1,13 @@
-"""Tables to CSV, such that a spreadsheet runs none of their text."""
+"""Tables to files. In a CSV, text that a spreadsheet would run gets a leading apostrophe."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow.csv import WriteOptions, write_csv
 
 from segment.sources.cells import Column
 
@@ -22,12 +24,30 @@ def any_formula(texts: Column | Iterable[str]) -> bool:
     return pa.types.is_string(column.type) and bool(pc.any(runs_as_formula(column)).as_py())
 
 
-def write_csv(table: pa.Table, file: IO[bytes], *, header: bool = True) -> None:
-    """UTF-8. Text that a spreadsheet would run gets a leading apostrophe."""
+def write_tables(tables: Iterable[pa.Table], path: Path, suffix: str, *, header: bool = True) -> None:
+    """One file from at least one table: Parquet for the suffix .parquet, and otherwise UTF-8 CSV."""
+    with path.open("wb") as file, ExitStack() as stack:
+        for position, table in enumerate(tables):
+            if suffix != ".parquet":
+                _write_csv(table, file, header and position == 0)
+                continue
+            if position == 0:
+                from pyarrow.parquet import ParquetWriter
+
+                writer = stack.enter_context(ParquetWriter(file, plain(table).schema, use_dictionary=["name", "note"]))
+            writer.write_table(plain(table))
+
+
+def plain(table: pa.Table) -> pa.Table:
+    """With coded text as ordinary text."""
+    fields = [field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in table.schema]
+    return table.cast(pa.schema(fields))
+
+
+def _write_csv(table: pa.Table, file: IO[bytes], header: bool) -> None:
     columns = [_defused(column.combine_chunks()) for column in table.columns]
     names = _defused(pa.array(table.column_names, pa.string())).to_pylist()
-    options = pyarrow.csv.WriteOptions(include_header=header, batch_size=16_384)
-    pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
+    write_csv(pa.table(columns, names=names), file, WriteOptions(include_header=header, batch_size=16_384))
 
 
 def _defused(column: pa.Array) -> pa.Array:

@@ -36,6 +36,7 @@ SegmentCount = Annotated[Whole, Field(ge=2, le=limits.MOST_SEGMENTS)]
 Starts = Annotated[Count, Field(le=limits.MOST_STARTS)]
 Language = Literal["en", "ja"]
 Format = Literal["html", "xlsx", "pptx", "sql", "parquet"]
+Dialect = Literal["duckdb", "postgres", "bigquery", "snowflake"]
 Linkage = Literal["ward", "ward.D", "single", "complete", "average", "mcquitty", "centroid", "median"]
 Distance = Literal[
     "euclidean",
@@ -149,6 +150,9 @@ class Output(Settings):
     formats: Annotated[list[Format], BeforeValidator(_as_list)] = ["html", "xlsx"]
     title: Text | None = None
     """The report's title; by default, the data file's name."""
+    sql_dialect: Annotated[Dialect, BeforeValidator(lambda name: "postgres" if name == "postgresql" else name)] = (
+        "duckdb"
+    )
 
 
 class Transactions(Settings):

@@ -1,0 +1,1 @@
+"""What the command line, the service and Python users call. Owns the run folder."""

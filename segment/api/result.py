@@ -1,0 +1,69 @@
+"""What a run gives back."""
+
+import weakref
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from segment.api import tables
+from segment.api.saving import save_run
+from segment.document import Document
+from segment.model.assignments import to_frame
+from segment.model.model import Model
+from segment.report.build import build_document
+from segment.report.summary import build_summary, headline
+from segment.sources.chunks import Engine
+from segment.study.schema import Study
+from segment.workflow.findings import Findings
+from segment.workflow.procedure import Outcome
+from segment.workflow.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result:
+    """The rows' results stay with the engine, in memory or not, until they are asked for or the Result is dropped."""
+
+    def __init__(self, outcome: Outcome, data_sha256: str, engine: Engine, progress: Progress) -> None:
+        self._outcome, self._data_sha256, self._progress = outcome, data_sha256, progress
+        self.close = weakref.finalize(self, engine.close)
+        self.findings: Findings = outcome.findings
+        self.k: int = self.findings.k
+        self.model: Model = self.findings.model
+        self.study: Study = self.findings.study
+
+    @cached_property
+    def document(self) -> Document:
+        return build_document(self.findings)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What `summary.json` holds."""
+        return build_summary(self.findings)
+
+    @cached_property
+    def assignments(self) -> "pd.DataFrame":
+        """Every input row, in input order."""
+        return to_frame(pa.concat_tables(tables.assignments(self._outcome).tables()))
+
+    @cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """Each table of the report, unrounded, by the name of its CSV file."""
+        found = tables.small_tables(self.findings, self.document)
+        found["memberships"] = pa.concat_tables(tables.memberships(self._outcome).tables())
+        return {name: to_frame(table) for name, table in found.items()}
+
+    def save(self, folder: str | Path) -> Path:
+        """Write the run folder, which must be new or empty."""
+        return save_run(self._outcome, self.document, self.summary, self._data_sha256, self._progress, Path(folder))
+
+    def __repr__(self) -> str:
+        return "\n".join(headline(self.findings))
+
+    def _repr_html_(self) -> str:
+        from segment.render.html import render_summary_html
+
+        return render_summary_html(self.document)

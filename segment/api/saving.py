@@ -1,0 +1,147 @@
+"""What goes into a run folder."""
+
+import json
+import platform
+import secrets
+import shutil
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from segment.api import tables
+from segment.api.folders import new_folder
+from segment.document import Document
+from segment.sources.writing import plain, write_tables
+from segment.study.loading import dump_study
+from segment.study.schema import Study
+from segment.workflow.procedure import Outcome
+from segment.workflow.progress import Progress
+
+MANIFEST_FORMAT = 1
+LIBRARIES = ("segment-workflow", "numpy", "scipy", "pandas", "pyarrow", "numba", "factor_analyzer", "plotly")
+TEXT_LIBRARIES = ("sudachipy", "sudachidict_core")
+
+
+def save_run(
+    outcome: Outcome, document: Document, summary: dict[str, Any], data_sha256: str, progress: Progress, folder: Path
+) -> Path:
+    findings = outcome.findings
+    with new_folder(folder) as staging:
+        with progress.step("write"):
+            assignments_file = _write_tables(outcome, document, staging)
+            _write_text(staging / "model.json", findings.model.to_json())
+            if findings.questionnaire:
+                _write_text(staging / "short_model.json", findings.questionnaire.model.to_json())
+            _write_text(staging / "study.yaml", stored_study(findings.study))
+            _write_json(staging / "summary.json", summary)
+        with progress.step("render"):
+            _write_handoff(outcome, document, assignments_file, staging)
+        manifest = {
+            "format": MANIFEST_FORMAT,
+            "data": {"name": findings.data_name, "sha256": data_sha256},
+            "versions": versions(findings.study),
+            "seconds": progress.seconds,
+        }
+        _write_json(staging / "manifest.json", manifest)
+    return folder
+
+
+def stored_study(study: Study) -> str:
+    return dump_study(study.model_dump(mode="json", exclude_none=True))
+
+
+def versions(study: Study) -> dict[str, str | None]:
+    is_japanese = study.text is not None and study.text.language == "ja"
+    names = LIBRARIES + (TEXT_LIBRARIES if is_japanese else ())
+    return {"python": platform.python_version()} | {name: _version(name) for name in names}
+
+
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None
+
+
+def _write_text(path: Path, text: str) -> None:
+    path.write_bytes(text.encode())
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    _write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _write_tables(outcome: Outcome, document: Document, folder: Path) -> str:
+    """Gives the name of the main file of assignments."""
+    study = outcome.findings.study
+    (folder / "tables").mkdir()
+    for name, table in tables.small_tables(outcome.findings, document).items():
+        write_tables([table], folder / "tables" / f"{name}.csv", ".csv")
+    _write_long(tables.memberships(outcome), folder / "tables" / "memberships.csv")
+    names = ["assignments.parquet" if outcome.from_parquet else "assignments.csv"]
+    if "parquet" in study.output.formats and not outcome.from_parquet:
+        names.append("assignments.parquet")
+    for name in names:
+        _write_long(tables.assignments(outcome), folder / name)
+    return names[0]
+
+
+def _write_long(table: tables.LongTable, path: Path) -> None:
+    """Whoever holds a chunk writes its part; the parts are then joined."""
+    parts = path.with_name(f".{path.name}")
+    parts.mkdir()
+    written = table.chunks.map(partial(_write_part, table.make, parts, path.suffix), range(len(table.chunks)))
+    if len(table.chunks) == 1:
+        next(written).rename(path)
+    elif path.suffix == ".csv":
+        with path.open("wb") as whole:
+            for part in written:
+                with part.open("rb") as file:
+                    shutil.copyfileobj(file, whole)
+                part.unlink()
+    else:
+        write_tables(map(_read_part, written), path, path.suffix)
+    shutil.rmtree(parts)
+
+
+def _write_part(make: Callable[[Any], pa.Table], folder: Path, suffix: str, chunk: Any, number: int) -> Path:
+    # A task may be run twice, or be killed half way.
+    unfinished = folder / secrets.token_hex(8)
+    write_tables([make(chunk)], unfinished, suffix, header=number == 0)
+    return unfinished.replace(folder / str(number))
+
+
+def _read_part(path: Path) -> pa.Table:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        return file.read()
+
+
+def _write_handoff(outcome: Outcome, document: Document, assignments_file: str, folder: Path) -> None:
+    """Each renderer loads only if its format is asked for."""
+    findings = outcome.findings
+    output = findings.study.output
+    if "html" in output.formats:
+        from segment.render.html import render_html
+
+        _write_text(folder / "report.html", render_html(document))
+    if "xlsx" in output.formats:
+        from segment.render.workbook import MOST_ASSIGNMENTS, write_workbook
+
+        first_rows = plain(tables.assignments(outcome).head(MOST_ASSIGNMENTS))
+        write_workbook(
+            document, findings.model, first_rows, findings.rows.read, assignments_file, folder / "results.xlsx"
+        )
+    if "pptx" in output.formats:
+        from segment.render.deck import write_deck
+
+        write_deck(document, folder / "deck.pptx")
+    if "sql" in output.formats and findings.model.has_formulas:
+        from segment.render.sql import render_sql
+
+        _write_text(folder / "score.sql", render_sql(findings.model, output.sql_dialect))

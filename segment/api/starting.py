@@ -1,0 +1,58 @@
+"""A first study for a data file: its guessed roles, as YAML to edit."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from segment.api.folders import new_file, refuse_used_file
+from segment.api.running import as_study, data_path
+from segment.study.loading import yaml_line
+from segment.study.schema import Study
+from segment.wording import say
+
+SUGGESTIONS: list[dict[str, Any]] = [
+    {"segments": {"k": 4}},
+    {"reduce": {"method": "factor"}},
+    {"missing": {"codes": [99]}},
+    {"prepare": {"center_rows": True}},
+]
+
+
+def guess(study: Study) -> tuple[Study, tuple[str, ...]]:
+    """The study with guessed roles, and all the data's columns."""
+    from segment.sources.chunks import LocalEngine
+    from segment.sources.opening import open_source
+    from segment.workflow.intake import guess_study, read_options
+
+    path, engine = data_path(study), LocalEngine()
+    try:
+        return guess_study(study, path, engine), open_source(path, read_options(study)).columns
+    finally:
+        engine.close()
+
+
+def roles(study: Study) -> dict[str, Any]:
+    """The keys that say what each column is for."""
+    keys = ("id", "weight", "segment_on", "transactions", "text", "describe_with")
+    found = study.model_dump(mode="json", include=set(keys), exclude_defaults=True)
+    matrix = {} if study.data.holds == "rows" else {"data": {"holds": study.data.holds}}
+    return matrix | {key: found[key] for key in keys if found.get(key) not in (None, [])}
+
+
+def write_first_study(data: Path, out: Path, language: str) -> None:
+    refuse_used_file(out)
+    study = guess(as_study({"data": data, "output": {"language": language}}))[0]
+    try:
+        path = Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix()
+    except ValueError:  # on another drive
+        path = data.resolve().as_posix()
+    settings = roles(study)
+    data_settings = {"path": path} | settings.pop("data") if "data" in settings else path
+    lines = [f"# {say(language, 'init.title')}"]
+    for key, value in ({"data": data_settings} | settings | {"output": {"language": language}}).items():
+        lines += ["", f"# {say(language, f'init.{key}')}", yaml_line(**{key: value})]
+    lines += ["", f"# {say(language, 'init.more')}"]
+    for suggestion in SUGGESTIONS if study.segment_on else SUGGESTIONS[:1]:
+        lines.append(f"# {yaml_line(**suggestion):<32}# {say(language, f'init.{next(iter(suggestion))}')}")
+    with new_file(out) as staging:
+        staging.write_text("\n".join(lines) + "\n", "utf-8")

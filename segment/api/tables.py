@@ -1,0 +1,70 @@
+"""A run's tables as Arrow: the small ones whole, and those with a line for each row a chunk at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from segment.document import Document
+from segment.model.assignments import assignment_table, id_header, segment_numbers
+from segment.model.model import Model
+from segment.sources.chunks import Chunks
+from segment.workflow.findings import Findings
+from segment.workflow.membership import Labels, Members
+from segment.workflow.placing import Placed
+from segment.workflow.procedure import Outcome
+
+
+@dataclass(frozen=True)
+class LongTable:
+    chunks: Chunks[Any]
+    make: Callable[[Any], pa.Table]
+
+    def tables(self) -> Iterator[pa.Table]:
+        return self.chunks.map(self.make)
+
+    def head(self, rows: int) -> pa.Table:
+        parts = []
+        for table in self.tables():
+            parts.append(table.slice(0, rows))
+            rows -= parts[-1].num_rows
+            if not rows:
+                break
+        return pa.concat_tables(parts)
+
+
+def assignments(outcome: Outcome) -> LongTable:
+    return LongTable(outcome.placements.chunks, partial(_assignments, outcome.findings.model))
+
+
+def memberships(outcome: Outcome) -> LongTable:
+    members = outcome.memberships
+    return LongTable(members.chunks, partial(_memberships, outcome.findings.model.id, members.renumbering))
+
+
+def small_tables(findings: Findings, document: Document) -> dict[str, pa.Table]:
+    found = {
+        key: pa.table({name: _array(values) for name, values in table.plain_columns().items()})
+        for key, table in document.tables().items()
+    }
+    view = findings.map
+    columns = dict(zip("xyz", view.map.coordinates.T, strict=False)) | {"segment": view.segments + 1}
+    return found | {"map": pa.table({id_header(findings.model.id, list(columns)): view.ids} | columns)}
+
+
+def _array(values: list[Any]) -> pa.Array:
+    """A column that mixes words and numbers is text."""
+    if len({isinstance(value, str) for value in values if value is not None}) > 1:
+        values = [None if value is None else str(value) for value in values]
+    return pa.array(values)
+
+
+def _assignments(model: Model, placed: Placed) -> pa.Table:
+    return assignment_table(model, placed.ids, placed.placement)
+
+
+def _memberships(id_column: str | None, renumbering: Labels, members: Members) -> pa.Table:
+    columns = {f"k{k}": segment_numbers(renumbering[k][labels]) for k, labels in members.labels.items()}
+    return pa.table({id_header(id_column, list(columns)): members.ids} | columns)

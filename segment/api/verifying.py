@@ -1,0 +1,146 @@
+"""Running a stored study again, and saying what differs."""
+
+import json
+import math
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from segment.api.running import run
+from segment.api.saving import MANIFEST_FORMAT, versions
+from segment.errors import SegmentError
+from segment.sources.opening import fingerprint
+from segment.study.loading import load_study
+from segment.study.schema import Engine, Study
+from segment.wording import listed
+from segment.workflow.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Other hardware rounds the last digits its own way.
+TOLERANCE = 1e-6
+# Resampling searches in single precision, so there a start may end in a neighbouring optimum; maps may too.
+SEARCHED = {"stability": 0.02, "jaccard": 0.03, "twins": 0.03, "map": 0.005, "agreement": 0.02}
+
+
+@dataclass(frozen=True)
+class Verification:
+    data: tuple[str, ...]
+    versions: tuple[str, ...]
+    results: tuple[str, ...]
+
+    @property
+    def same(self) -> bool:
+        """Other versions that give the same results are worth a word, but are no difference."""
+        return not self.data and not self.results
+
+
+def verify(
+    folder: str | Path, data: "pd.DataFrame | str | Path | None" = None, *, progress: Progress | None = None
+) -> Verification:
+    folder = Path(folder)
+    manifest = _read_json(folder / "manifest.json")
+    if not isinstance(manifest, dict) or not all(isinstance(manifest.get(key), dict) for key in ("data", "versions")):
+        raise SegmentError(f"{folder / 'manifest.json'} is damaged. Get the run folder again.")
+    if manifest.get("format") != MANIFEST_FORMAT:
+        raise SegmentError(f"{folder} has format {manifest.get('format')}, from a later release. Upgrade segment.")
+    study = load_study(folder / "study.yaml")
+    # A colleague's run must not send rows to that colleague's scheduler.
+    study = study.replace(engine=Engine(), output=study.output.replace(formats=[]))
+    source = _find_data(study, folder) if data is None else Path(data) if isinstance(data, str) else data
+    then, now = manifest["data"].get("sha256"), fingerprint(source)
+    other_data = () if then == now else (f"The data's SHA-256 was {then} and is {now}.",)
+    other_versions = tuple(
+        f"{name} was {manifest['versions'].get(name)} and is {version}."
+        for name, version in versions(study).items()
+        if manifest["versions"].get(name) != version
+    )
+    try:
+        result = run(study, source, progress=progress)
+    except SegmentError as error:
+        if not other_data:
+            raise
+        return Verification(other_data, other_versions, (f"The study no longer runs: {error}",))
+    with tempfile.TemporaryDirectory() as scratch:
+        again = result.save(Path(scratch) / "run")
+        differences = [*_moved_rows(folder, again), *_changed_files(folder, again)]
+    return Verification(other_data, other_versions, tuple(differences))
+
+
+def _find_data(study: Study, folder: Path) -> Path:
+    """Where the study says, or under the same name in or beside the run folder, or here."""
+    if study.data.path is None:
+        raise SegmentError(f"{folder} was run on a DataFrame. Pass it as `data`, or give a file with --data.")
+    name = PureWindowsPath(study.data.path).name  # splits at either kind of slash
+    for path in (Path(study.data.path), folder / name, folder.resolve().parent / name, Path(name)):
+        if path.exists():
+            return path
+    raise SegmentError(f"The data file {study.data.path} is not on this machine. Say where it is with --data.")
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        raise SegmentError(f"{path} is missing or damaged. Is {path.parent} a whole run folder?") from None
+
+
+def _segments(folder: Path) -> pa.Table:
+    """The id and the segment of each row, as text."""
+    try:
+        if (folder / "assignments.csv").exists():
+            options = pyarrow.csv.ConvertOptions(
+                include_columns=["f0", "f1"], column_types={"f0": pa.string(), "f1": pa.string()}
+            )
+            reading = pyarrow.csv.ReadOptions(autogenerate_column_names=True)
+            parsing = pyarrow.csv.ParseOptions(newlines_in_values=True)
+            return pyarrow.csv.read_csv(folder / "assignments.csv", reading, parsing, options).slice(1)
+        names = pyarrow.parquet.read_schema(folder / "assignments.parquet").names[:2]
+        table = pyarrow.parquet.read_table(folder / "assignments.parquet", columns=names)
+        return pa.table([column.cast(pa.string()).fill_null("") for column in table.columns], names=["f0", "f1"])
+    except (OSError, pa.ArrowException):
+        raise SegmentError(f"The assignments in {folder} are missing or damaged. Get the run folder again.") from None
+
+
+def _moved_rows(folder: Path, again: Path) -> Iterator[str]:
+    then, now = _segments(folder), _segments(again)
+    if then.num_rows != now.num_rows:
+        yield f"There were {then.num_rows:,} rows and are {now.num_rows:,}."
+        return
+    for column, change in (("f0", "have another id"), ("f1", "changed segment")):
+        ids = then["f0"].filter(pc.not_equal(then[column], now[column]))
+        if len(ids):
+            yield f"{len(ids):,} of {now.num_rows:,} rows {change}, such as {listed('en', ids[:5].to_pylist())}."
+
+
+def _changed_files(folder: Path, again: Path) -> Iterator[str]:
+    for name in ("summary.json", "model.json"):
+        for change in islice(_changes(_read_json(folder / name), _read_json(again / name), ()), 5):
+            yield f"{name}: {change}"
+
+
+def _changes(then: Any, now: Any, place: tuple[str, ...]) -> Iterator[str]:
+    if place and place[-1] in ("message", "rejected", "fix"):  # sentences, whose numbers are compared elsewhere
+        return
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key in then:
+            yield from _changes(then[key], now.get(key), (*place, key))
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for position, pair in enumerate(zip(then, now, strict=True)):
+            yield from _changes(*pair, (*place, str(position + 1)))
+    elif isinstance(then, float) and isinstance(now, float):
+        slack = max(SEARCHED.get(key, TOLERANCE) for key in place)
+        if not math.isclose(then, now, rel_tol=TOLERANCE, abs_tol=slack):
+            yield f"{'.'.join(place)} was {then:.6g} and is {now:.6g}."
+    elif then != now:
+        was, has = (f"a list of {len(each)}" if isinstance(each, list) else repr(each) for each in (then, now))
+        yield f"{'.'.join(place)} was {was} and is {has}."

@@ -1,0 +1,168 @@
+"""The commands. Each imports what it needs, so that help and mistakes are answered at once."""
+
+import gc
+import json
+import os
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segment.errors import SegmentError, require
+
+app = typer.Typer(
+    help="Marketing segmentation, from a data file to a report.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Language(StrEnum):
+    en = "en"
+    ja = "ja"
+
+
+class DecimalMark(StrEnum):
+    point = "."
+    comma = ","
+
+
+LanguageOption = Annotated[Language | None, typer.Option(help="The report's language; by default, your locale's.")]
+ReadingOption = Annotated[str | None, typer.Option(help="As under `data` in a study, if the file needs it.")]
+
+
+@app.command()
+def run(
+    study: Annotated[Path, typer.Argument(help="A study (.yaml), or a data file whose columns' roles are guessed.")],
+    out: Annotated[Path | None, typer.Option(help="A new or empty folder; by default, runs/<name>-<n>.")] = None,
+    language: LanguageOption = None,
+) -> None:
+    """Segment the data, and write the report and the handoff files into a run folder."""
+    from segment.api import folders, running
+    from segment.terminal import Terminal
+
+    settings = running.as_study(study)
+    if language or study.suffix.lower() not in running.STUDY_SUFFIXES:
+        settings = settings.replace(output=settings.output.replace(language=_language(language)))
+    if out:
+        folders.refuse_used_folder(out)
+    with Terminal(settings.output.language) as terminal:
+        result = running.run(settings, progress=terminal)
+        folder = result.save(out) if out else folders.into_next_run_folder(study.resolve().stem, result.save)
+        result.close()
+    terminal.answer(result.findings, folder)
+
+
+@app.command()
+def init(
+    data: Annotated[Path, typer.Argument(help="The data file.")],
+    out: Annotated[Path | None, typer.Option(help="The study to write; by default, <data name>.yaml here.")] = None,
+    language: LanguageOption = None,
+) -> None:
+    """Write a short study for a data file, with its columns' roles guessed."""
+    from segment.api.starting import write_first_study
+    from segment.wording import say
+
+    out = out or Path(f"{data.resolve().stem}.yaml")
+    write_first_study(data, out, _language(language))
+    print(say(_language(language), "terminal.study_written", path=out))
+
+
+@app.command()
+def score(
+    model: Annotated[Path, typer.Argument(help="A run's model.json or short_model.json.")],
+    data: Annotated[Path, typer.Argument(help="The new rows, in any format that `run` reads.")],
+    out: Annotated[Path, typer.Option(help="A new .csv or .parquet file.")],
+    as_of: Annotated[str | None, typer.Option(help="For a purchase log: the day that recency counts from.")] = None,
+    sheet: ReadingOption = None,
+    encoding: ReadingOption = None,
+    date_format: ReadingOption = None,
+    header_rows: Annotated[int | None, typer.Option(min=0, help="As under `data` in a study.")] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="As under `data` in a study.")] = None,
+) -> None:
+    """Assign new rows to a run's segments."""
+    from segment.api import scoring
+    from segment.model.model import load_model
+    from segment.sources.source import ReadOptions
+    from segment.wording import say
+
+    loaded = load_model(model)
+    mark = None if decimal is None else "," if decimal == "," else "."
+    options = ReadOptions(
+        sheet=sheet, encoding=encoding, header_rows=header_rows, decimal=mark, date_format=date_format
+    )  # type: ignore[arg-type]
+    scored = scoring.score(loaded, data, out, as_of, options)
+    print(
+        say(loaded.language, "terminal.scored", assigned=scored.assigned, rows=scored.rows, path=out),
+        *scored.notices,
+        sep="\n",
+    )
+
+
+@app.command()
+def verify(
+    run_dir: Annotated[Path, typer.Argument(help="A run folder.")],
+    data: Annotated[Path | None, typer.Option(help="The data file, if it has moved.")] = None,
+) -> None:
+    """Run a stored study again and say what differs. Exits with 1 if the data or the results do."""
+    from segment.api import verifying
+    from segment.terminal import Terminal
+
+    with Terminal("en") as terminal:
+        found = verifying.verify(run_dir, data, progress=terminal)
+    for subject, differences in (("Data", found.data), ("Versions", found.versions), ("Results", found.results)):
+        print(f"{subject}: {'different' if differences else 'the same'}", *differences, sep="\n  ")
+    raise typer.Exit(0 if found.same else 1)
+
+
+@app.command()
+def schema() -> None:
+    """Print the study's JSON Schema, for editors."""
+    from segment.study.schema import Study
+
+    print(json.dumps(Study.model_json_schema(), indent=2))
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On this machine's loopback address.")] = 8000,
+    runs: Annotated[Path, typer.Option(help="The folder that keeps the runs and their uploads.")] = Path("runs"),
+) -> None:
+    """Run studies and score rows over HTTP, with a page for the browser."""
+    for module in ("fastapi", "uvicorn", "huey", "python_multipart"):
+        require(module, "serve", "The service")
+    from segment.service.serving import serve
+
+    serve(port, runs)
+
+
+def _language(given: Language | None) -> str:
+    import locale
+
+    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    local = next(filter(None, settings), locale.getlocale()[0] or "")
+    return given.value if given else "ja" if local.lower().startswith("ja") else "en"
+
+
+def main() -> None:
+    # Looking for garbage among the libraries' objects as they load is a fifth of a small run, and finds none.
+    gc.set_threshold(200_000, 50, 100)
+    # The run holds BLAS to one thread; told early, it does not start the others at all.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(
+        signal.SIGTERM, lambda number, frame: sys.exit(128 + number)
+    )  # so that half-written files are removed
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="segment")
+    except SegmentError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    finally:
+        gc.freeze()  # and none at the exit

@@ -1,0 +1,150 @@
+"""New rows, from any file that a run reads, through the Model a chunk at a time."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from segment.errors import SegmentError
+from segment.model.assignments import assignment_table, to_frame
+from segment.model.basis import Note
+from segment.model.column import DecimalMark
+from segment.model.model import Model, Placement
+from segment.notices import Notice
+from segment.sources.cells import as_text, decimal_mark
+from segment.sources.chunks import LocalEngine
+from segment.sources.dates import date_format
+from segment.sources.opening import open_source
+from segment.sources.source import Part, ReadOptions, Source
+from segment.study.matching import ColumnFinder
+from segment.wording import listed, tell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class UnlikeRowsWarning(UserWarning):
+    """The rows being scored differ from those that the model was fitted on."""
+
+
+@dataclass
+class Fitness:
+    """How the scored rows compare with the fitted ones."""
+
+    model: Model
+    counts: Counter[str] = field(default_factory=Counter)
+    sizes: Counter[int] = field(default_factory=Counter)
+
+    def add(self, placement: Placement) -> None:
+        assigned = placement.first >= 0
+        unusual = assigned & (placement.notes & int(Note.UNUSUAL | Note.UNSEEN) > 0)
+        far = unusual | (assigned & (placement.distance > (self.model.reach or np.inf)))
+        self.counts.update(
+            rows=len(assigned), assigned=int(assigned.sum()), unusual=int(unusual.sum()), far=int(far.sum())
+        )
+        self.sizes.update(dict(enumerate(np.bincount(placement.first[assigned]).tolist())))
+
+    def notices(self) -> list[Notice]:
+        rows, assigned = self.counts["rows"], self.counts["assigned"]
+        found = []
+        if rows > assigned:
+            found.append(Notice("score_unassigned", {"count": rows - assigned, "rows": rows}))
+        # 1% of the fitted rows are far; these limits leave room for chance in a small batch.
+        if self.counts["far"] > 0.05 * assigned + 2 or self.counts["unusual"] > 0.05 * assigned:
+            found.append(Notice("score_unlike", {"count": self.counts["far"], "rows": assigned}))
+        if assigned >= 100:
+            now = np.array([self.sizes[label] / assigned for label in range(len(self.model.shares))])
+            change = np.abs(now - self.model.shares)
+            if change.sum() / 2 > 0.25:
+                most = int(change.argmax())
+                facts = {"name": self.model.names[most], "now": now[most], "then": self.model.shares[most]}
+                found.append(Notice("score_shifted", facts))
+        return found
+
+
+def assign(model: Model, data: "pd.DataFrame | str | Path", as_of: str | None) -> "pd.DataFrame":
+    fitness = Fitness(model)
+    frame = to_frame(pa.concat_tables(scored_chunks(model, data, ReadOptions(), as_of, fitness)))
+    for notice in fitness.notices():
+        if notice.code != "score_unassigned":  # the frame shows these plainly
+            warnings.warn(tell(model.language, notice), UnlikeRowsWarning, stacklevel=3)
+    return frame
+
+
+def scored_chunks(
+    model: Model, data: "pd.DataFrame | str | Path", options: ReadOptions, as_of: str | None, fitness: Fitness
+) -> Iterator[pa.Table]:
+    basis = model.scoring_basis()
+    if as_of and not model.purchases:
+        raise SegmentError("`as_of` is for models of a purchase log, and this model is not one. Leave it out.")
+    needed = (model.purchases or basis).column_names
+    options = replace(options, language=model.language, expected=tuple(needed))
+    source = open_source(Path(data) if isinstance(data, str) else data, options)
+    found = _find_columns(source, needed, model.id)
+    if model.id not in found:
+        model = model.model_copy(update={"id": None})
+    engine = LocalEngine()
+    try:
+        tables = engine.chunks(source.parts).map(partial(_read_renamed, found))
+        if model.purchases:
+            tables = iter([_customers(model, source, tables, as_of)])
+        first_row = 1
+        for table in tables:
+            rows = np.arange(first_row, first_row + table.num_rows)
+            answers = basis.read(table, _decimal(model, source, table, basis.column_names), rows)
+            placement = model.place(model.points(answers), answers.notes)
+            fitness.add(placement)
+            yield assignment_table(model, as_text(table[model.id]) if model.id else pa.array(rows), placement)
+            first_row += table.num_rows
+    finally:
+        engine.close()
+
+
+def _find_columns(source: Source, needed: list[str], id_column: str | None) -> dict[str, str]:
+    """The data's name for each of the model's. The id may be absent: rows are then numbered."""
+    finder = ColumnFinder(source.columns, source.labels, source.ambiguous)
+    if source.format == "texts" and len(needed) == 1:
+        return {id_column or "file": "file", needed[0]: "text"}
+    if absent := [name for name in needed if not finder.has(name)]:
+        raise SegmentError(
+            f"The data lack {listed('en', [f'`{name}`' for name in absent])}, which the model needs. "
+            f"Add or rename the columns; the data have {listed('en', source.columns)}."
+        )
+    ids = [id_column] if id_column and finder.has(id_column) else []
+    return {name: finder.one(name, "The model") for name in ids + needed}
+
+
+def _read_renamed(found: dict[str, str], part: Part) -> pa.Table:
+    table = part.read(list(dict.fromkeys(found.values())))
+    return pa.table({ours: table[theirs] for ours, theirs in found.items()})
+
+
+def _decimal(model: Model, source: Source, table: pa.Table, names: list[str]) -> DecimalMark:
+    """A few rows often cannot show their decimal mark; the fitted file's then holds."""
+    try:
+        cells = {name: table[name][:2_000] for name in names}
+        return source.options.decimal or decimal_mark(cells, source.decimal_hint or model.decimal)
+    except SegmentError:
+        return model.decimal
+
+
+def _customers(model: Model, source: Source, tables: Iterator[pa.Table], as_of: str | None) -> pa.Table:
+    log = model.purchases
+    assert log
+    days, first_row = [], 1
+    for table in tables:
+        try:
+            admitted = table[log.date].filter(log.selection.admits(table))
+            log = log.replace(date_format=source.options.date_format or date_format(log.date, admitted))
+        except SegmentError:  # these dates cannot show their order, so the last one known holds
+            if log.date_format in (None, "iso"):
+                raise
+        days.append(log.customer_days(table, first_row, _decimal(model, source, table, [log.amount]), ()))
+        first_row += table.num_rows
+    return log.customers(days, as_of)[0]

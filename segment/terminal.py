@@ -1,0 +1,79 @@
+"""What a run shows in the terminal: its progress on standard error, and the answer on standard output."""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from segment.api.starting import roles
+from segment.study.loading import dump_study
+from segment.study.schema import Study
+from segment.wording import say, tell
+from segment.workflow.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+    from segment.workflow.findings import Findings
+
+MOST_NOTICES = 3
+
+
+class Terminal(Progress):
+    """A spinner on a screen. A pipe or a log gets no progress, so that a fault is all that it holds."""
+
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        self.language = language
+        self.spinner: Status | None = None
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            from rich.console import Console
+
+            self.spinner = Console(stderr=True).status("")
+            self.spinner.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self.spinner:
+            self.spinner.stop()
+
+    def starting(self, step: str) -> None:
+        if self.spinner:
+            self.spinner.update(say(self.language, f"steps.{step}"))
+
+    def guessed(self, study: Study) -> None:
+        self.__exit__()
+        print(
+            say(self.language, "terminal.guessed"),
+            textwrap.indent(dump_study(roles(study)), "  "),
+            sep="\n",
+            flush=True,
+        )
+        if self.spinner:
+            self.spinner.start()
+
+    def answer(self, findings: "Findings", folder: Path) -> None:
+        from segment.report.summary import headline
+
+        answer, *reasons = headline(findings)
+        _show(answer)
+        for segment in findings.segments:
+            _show(f"{segment.number:>2}  {segment.share:>4.0%}  {segment.name}")
+        for line in reasons:
+            _show(line)
+        for notice in findings.notices[:MOST_NOTICES]:
+            _show(f"! {tell(self.language, notice)}" + (f"  [{notice.fix}]" if notice.fix else ""))
+        if any(notice.code == "apostrophes" for notice in findings.notices[MOST_NOTICES:]):
+            _show(f"! {say(self.language, 'notices.apostrophes')}")
+        report = folder / "report.html"
+        print(say(self.language, "terminal.written", path=report if report.exists() else folder))
+
+
+def _show(text: str) -> None:
+    """Labels come from the user's file, so their control characters must not reach the terminal."""
+    text = "".join(each if each.isprintable() or each == "\u3000" else " " for each in text)
+    width = min(shutil.get_terminal_size().columns, 120)
+    print(textwrap.fill(text, width, subsequent_indent="  ") if sys.stdout.isatty() else text)

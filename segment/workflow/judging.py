@@ -1,0 +1,103 @@
+"""Do the segments exist? The same clustering on structureless twins of the data gives the yardstick."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from segment.methods.agreement import adjusted_rand
+from segment.methods.arrays import Floats, effective_size, sample_rows
+from segment.methods.discriminant import cross_validate
+from segment.methods.twins import make_twins, verdict
+from segment.model.basis import ColumnBasis
+from segment.workflow.clustering import Solution, r_squared, resample, solve
+from segment.workflow.findings import Twins, Verdict
+from segment.workflow.setting_up import Setup
+from segment.workflow.space import Space
+
+TWINS = 3
+MOST_TWIN_ROWS = 2_000
+MOST_AGREEMENT_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict | None = None
+    twins: Twins | None = None
+
+
+@dataclass(frozen=True)
+class _Trial:
+    r_squared: dict[int, float]
+    stability: float
+    accuracy: float
+
+
+def judge(setup: Setup, ks: list[int], chosen: Solution, stability: float) -> Judgement:
+    study, space, k = setup.study, setup.space, len(chosen.centres)
+    rows = min(len(space), MOST_TWIN_ROWS)
+    trials = [trial for twin in _twin_spaces(setup, rows) if (trial := _try(setup, twin, ks, k))]
+    if not trials:  # so few rows that no twin has k distinct ones
+        return Judgement("unstable" if stability < study.stability.minimum else "reproducible")
+    # A matrix's twins are made from its coordinates, so its own R² must be taken there too.
+    explained = chosen.r_squared if space.given is None else r_squared(space.points, chosen.labels, space.weights)
+    found = verdict(
+        stability=stability,
+        minimum=study.stability.minimum,
+        r_squared=explained,
+        twin_r_squared=[trial.r_squared[k] for trial in trials],
+        rows=round(effective_size(space.weights)),
+    )
+    curves = [trial.r_squared for trial in trials]
+    twins = Twins(
+        count=len(trials),
+        rows=rows,
+        r_squared={
+            each: float(np.mean([curve[each] for curve in curves])) for each in ks if all(each in c for c in curves)
+        },
+        stability=float(np.mean([trial.stability for trial in trials])),
+        discriminant_accuracy=float(np.mean([trial.accuracy for trial in trials])),
+    )
+    return Judgement(found, twins)
+
+
+def agreement_without_reduction(setup: Setup, chosen: Solution) -> float | None:
+    """The adjusted Rand index between the segments and those of the variables themselves."""
+    rows = sample_rows(len(setup.space), MOST_AGREEMENT_ROWS, setup.study.seed)
+    space, k = setup.space.take(rows), len(chosen.centres)
+    table = space.features if space.table is space.points else space.table
+    raw = Space(space.features, space.weights, space.features, table, space.metric)
+    found = solve(raw, [k], setup.study, setup.study.segments.starts)
+    return adjusted_rand(chosen.labels[rows], found[k].labels, space.weights) if found else None
+
+
+def _twin_spaces(setup: Setup, rows: int) -> list[Space]:
+    study, space, basis, projection = setup.study, setup.space, setup.model.basis, setup.model.projection
+    on_table = study.segments.method == "hierarchy" and space.table is not space.points
+    groups = [group for group in basis.feature_groups if len(group) > 1] if isinstance(basis, ColumnBasis) else []
+    metric = replace(space.metric, distance="euclidean") if space.given is not None else space.metric
+
+    def spaced(features: Floats) -> Space:
+        features = features[metric.defined_for(features)] if on_table else features
+        points = np.ascontiguousarray(projection.apply(features)) if projection and not on_table else features
+        return Space(points, np.ones(len(points)), features, points, metric)
+
+    original = space.table if on_table else space.features
+    twins = make_twins(original, space.weights, dummy_groups=groups, count=TWINS, rows=rows, seed=study.seed)
+    return [twin for twin in map(spaced, twins) if len(twin) > 1]
+
+
+def _try(setup: Setup, twin: Space, ks: list[int], k: int) -> _Trial | None:
+    study = setup.study
+    # Only the chosen k bears on the verdict; the others just draw the twins' curve.
+    found = solve(twin, [k], study, study.segments.starts)
+    if not found:
+        return None
+    found |= solve(
+        twin, [other for other in ks if other != k], study, min(study.stability.starts, study.segments.starts)
+    )
+    labels = found[k].labels
+    return _Trial(
+        r_squared={each: solution.r_squared for each, solution in found.items()},
+        stability=resample(twin, {k: labels}, study, -(-study.stability.resamples // TWINS))[k].adjusted_rand,
+        accuracy=cross_validate(twin.points, labels, twin.weights, seed=study.seed).accuracy,
+    )

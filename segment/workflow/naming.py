@@ -1,0 +1,185 @@
+"""Each segment's defining traits, typical members and name."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from segment.errors import SegmentError
+from segment.methods.arrays import Floats, Integers
+from segment.methods.pairs import medoid_order
+from segment.model.basis import ColumnBasis
+from segment.study.loading import yaml_line
+from segment.wording import say
+from segment.workflow.clustering import Solution
+from segment.workflow.findings import Measure, Member, Profile, Segment
+from segment.workflow.placing import Counts
+from segment.workflow.setting_up import Setup
+
+MOST_TRAITS = 6
+MOST_MEMBERS = 5
+QUOTE_LENGTH = 200
+LABEL_LENGTH = 36
+LACK = 0.7  # what a segment lacks counts for this much of what it has
+FAINT = 0.25  # SD; a trait under this is not worth a name
+ALIKE = 0.7  # two variables that correlate more than this say the same thing
+
+
+@dataclass(frozen=True)
+class _Trait:
+    profile: Profile
+    measure: Measure
+    effect: float
+
+
+def describe_segments(
+    setup: Setup, solution: Solution, profiles: Sequence[Profile], counts: Counts, jaccard: Sequence[float] | None
+) -> tuple[Segment, ...]:
+    k = len(solution.centres)
+    traits = [_traits(profiles, label, is_purchases=bool(setup.model.purchases)) for label in range(k)]
+    members = _typical_members(setup, solution)
+    names = _given_names(setup, counts)
+    alike = _likeness(setup)
+    for label in range(k):
+        if label not in names:
+            options = _name_options(setup, traits[label], members[label], alike)
+            options.append(f"{options[0]} ({label + 1})")
+            names[label] = next(name for name in options if name not in names.values())
+    return tuple(
+        Segment(
+            number=label + 1,
+            name=names[label],
+            size=int(counts.sizes[label]),
+            share=float(counts.weights[label] / counts.weights.sum()),
+            jaccard=jaccard[label] if jaccard else None,
+            traits=tuple(trait.measure for trait in traits[label][:MOST_TRAITS]),
+            members=members[label],
+            rename=yaml_line(names={names[label]: members[label][0].id}) if members[label] else "",
+        )
+        for label in range(k)
+    )
+
+
+def _traits(profiles: Sequence[Profile], label: int, is_purchases: bool) -> list[_Trait]:
+    """One for each column, strongest first. Few days since a purchase is something that a customer has."""
+
+    def strength(trait: _Trait) -> float:
+        lack = 0 if trait.profile.kind == "term" else 1 if is_purchases else LACK
+        return round(max(trait.effect, -lack * trait.effect), 10)
+
+    best = []
+    for profile in profiles:
+        options = [_Trait(profile, each, float(each.effects[label])) for each in profile.measures]
+        if options := [trait for trait in options if np.isfinite(trait.effect)]:
+            best.append(max(options, key=strength))
+    return sorted(best, key=lambda trait: -strength(trait))
+
+
+def _typical_members(setup: Setup, solution: Solution) -> list[tuple[Member, ...]]:
+    space, labels = setup.space, solution.labels
+    if space.given is not None or (setup.study.segments.method == "hierarchy" and space.metric.needs_all_pairs):
+        distances = medoid_order(space.distances, labels)
+    else:
+        distances = np.square(space.points - solution.centres[labels]).sum(axis=1)
+    distances = (distances / (distances.max() or 1)).round(10)
+    return [_members(setup, np.flatnonzero(labels == label), distances) for label in range(len(solution.centres))]
+
+
+def _members(setup: Setup, rows: Integers, distances: Floats) -> tuple[Member, ...]:
+    rows = rows[np.argsort(distances[rows], kind="stable")[:100]]
+    if setup.texts is None:
+        return tuple(Member(text, None) for text in setup.sample.id_texts(rows[:MOST_MEMBERS]))
+    quotes = [
+        _shortened(" ".join(text[: 2 * QUOTE_LENGTH].split()), QUOTE_LENGTH)
+        for text in setup.texts.take(rows).to_pylist()
+    ]
+    first_of: dict[str, Member] = {}
+    for text, quote in zip(setup.sample.id_texts(rows), quotes, strict=True):
+        first_of.setdefault(quote.casefold(), Member(text, quote))
+    return tuple(first_of.values())[:MOST_MEMBERS]
+
+
+def _given_names(setup: Setup, counts: Counts) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for name, text in setup.study.names.items():
+        if text not in counts.named:
+            raise SegmentError(
+                f"`names` ties {name!r} to the id {text!r}, but no assigned row has that id. "
+                "Copy the `names` line from the segment's card in the report."
+            )
+        if (other := names.setdefault(counts.named[text], name)) != name:
+            raise SegmentError(
+                f"`names` gives one segment two names, {other!r} and {name!r}: the ids {setup.study.names[other]!r} "
+                f"and {text!r} are now in the same segment. Remove one, or tie it to another id."
+            )
+    return names
+
+
+def _likeness(setup: Setup) -> Callable[[_Trait, _Trait], bool]:
+    basis = setup.model.basis
+    if not isinstance(basis, ColumnBasis):
+        return lambda one, other: False
+    features = setup.space.features[:: len(setup.space) // 5_000 + 1]
+    starts = {name: group.start for name, group in zip(basis.column_names, basis.feature_groups, strict=True)}
+
+    def alike(one: _Trait, other: _Trait) -> bool:
+        if one.measure.level or other.measure.level:
+            return False
+        a, b = (column - column.mean() for column in (features[:, starts[each.profile.name]] for each in (one, other)))
+        return bool(np.sign(one.effect * other.effect) * (a @ b) > ALIKE * np.sqrt((a @ a) * (b @ b)))
+
+    return alike
+
+
+def _name_options(
+    setup: Setup, traits: list[_Trait], members: tuple[Member, ...], alike: Callable[[_Trait, _Trait], bool]
+) -> list[str]:
+    """From the shortest name to longer ones, for when another segment has it already."""
+    language = setup.study.output.language
+    if setup.model.basis is None:
+        return [say(language, "names.around", member=members[0].id)]
+    is_text = setup.texts is not None
+    marked = [trait for trait in traits[:30] if (trait.effect > 0 if is_text else abs(trait.effect) >= FAINT)]
+    if not marked:
+        return [say(language, "names.average")]
+    distinct: list[_Trait] = []
+    for trait in marked:
+        if len(distinct) < 4 and not any(alike(trait, other) for other in distinct):
+            distinct.append(trait)
+    ordered = distinct + [trait for trait in marked[:4] if not any(trait is other for other in distinct)]
+    phrases = list(dict.fromkeys(_phrase(setup, trait) for trait in ordered))
+    shortest = 3 if is_text else 2
+    names = [say(language, "names.joint").join(phrases[:count]) for count in range(shortest, shortest + 3)]
+    return [name[0].upper() + name[1:] for name in names]
+
+
+def _phrase(setup: Setup, trait: _Trait) -> str:
+    language, profile = setup.study.output.language, trait.profile
+    side = "high" if trait.effect > 0 else "low"
+    if setup.model.purchases:
+        return say(language, f"names.{profile.name}_{side}")
+    label = _short_label(profile.label)
+    if level := trait.measure.level:
+        # "Female" can stand alone; "3", "M" and "other" cannot.
+        stands_alone = len(level.encode()) > 3 and not re.search(
+            r"\d|^(other|none|yes|true|false)", level, re.IGNORECASE
+        )
+        level = _shortened(level, LABEL_LENGTH)
+        return say(language, f"names.tick_{side}", label=level if stands_alone else f"{label}: {level}")
+    return say(language, f"names.{'tick' if profile.kind in ('tick', 'term') else 'amount'}_{side}", label=label)
+
+
+def _short_label(label: str) -> str:
+    """Without its unit; and of a battery's long "question - item", only the item."""
+    label = " ".join(re.sub(r"\s*[(（][^()（）]*[)）]\s*$", "", label).split()) or label
+    if len(label) > LABEL_LENGTH:
+        label = re.split(r" [-–—] |[?？:：] |\. ", label)[-1] or label
+    return _shortened(label, LABEL_LENGTH)
+
+
+def _shortened(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    whole_words = text[:most].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > most / 2 else text[: most - 1]).rstrip(" ,;:") + "…"

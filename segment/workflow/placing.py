@@ -1,0 +1,161 @@
+"""The last pass: every row through the finished Model, with all that is counted along the way."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import add
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segment import limits
+from segment.errors import SegmentError
+from segment.methods.arrays import Floats, Integers
+from segment.model.basis import UNASSIGNED, Note
+from segment.model.model import Model, Placement
+from segment.sources.chunks import Chunks
+from segment.sources.writing import any_formula
+from segment.workflow.batches import Batch
+from segment.workflow.membership import Members, Memberships
+from segment.workflow.profiling import Subjects
+from segment.workflow.setting_up import Setup
+from segment.workflow.tallies import Tally
+
+MOST_MISPLACED = 1_000
+MOST_GROUPS = 4 * limits.MOST_LEVELS
+
+
+@dataclass(frozen=True)
+class Counts:
+    notes: Counter[Note]  # an unassigned row counts only under its first reason
+    noted_ids: dict[Note, tuple[str, ...]]  # the first few
+    read: int
+    fitted: int
+    sizes: Integers
+    weights: Floats  # (k,)
+    squared_weight: float
+    basis: Tally
+    others: Tally
+    groups: Counter[tuple[str, int]]  # rows of each known group and label
+    named: dict[str, int]  # the label of each id in `names`
+    has_formula_ids: bool
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            notes=self.notes + other.notes,
+            noted_ids={note: (ids + other.noted_ids[note])[:10] for note, ids in self.noted_ids.items()},
+            read=self.read + other.read,
+            fitted=self.fitted + other.fitted,
+            sizes=self.sizes + other.sizes,
+            weights=self.weights + other.weights,
+            squared_weight=self.squared_weight + other.squared_weight,
+            basis=self.basis + other.basis,
+            others=self.others + other.others,
+            groups=self.groups + other.groups,
+            named=self.named | other.named,
+            has_formula_ids=self.has_formula_ids or other.has_formula_ids,
+        )
+
+
+@dataclass(frozen=True)
+class Placed:
+    ids: pa.Array
+    groups: pa.Array
+    placement: Placement
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Placements:
+    chunks: Chunks[Placed]
+    counts: Counts
+
+    def misplaced(self, homes: dict[str, int]) -> list[tuple[str, str, int]]:
+        """The first rows whose segment is not their known group's home."""
+        found: list[tuple[str, str, int]] = []
+        for rows in self.chunks.map(partial(_misplaced, homes)):
+            found += rows[: MOST_MISPLACED - len(found)]
+        return found
+
+
+def place_rows(setup: Setup, model: Model, members: Memberships, k: int, subjects: Subjects) -> Placements:
+    cuts = (
+        [None] * len(setup.batches) if model.centres else members.chunks.map(partial(_cut, k, members.renumbering[k]))
+    )
+    chunks = setup.batches.keep(partial(_place, model, k, subjects, list(setup.study.names.values())), list(cuts))
+    return Placements(chunks, reduce(add, chunks.map(_counts)))
+
+
+def _cut(k: int, renumbering: Integers, members: Members) -> Integers:
+    return renumbering[members.labels[k]]
+
+
+def _counts(placed: Placed) -> Counts:
+    return placed.counts
+
+
+def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Batch, cut: Integers | None) -> Placed:
+    if cut is None:
+        placement = model.place(batch.points, batch.notes)
+    else:
+        unknown = np.full(len(cut), np.nan)
+        placement = Placement(cut, np.full(len(cut), -1), unknown, unknown, batch.notes, model.scores(batch.points))
+    labels, weights = placement.first, batch.weights * (placement.first >= 0)
+    rows_noted = _rows_by_note(placement.notes)
+    basis, others = subjects.tallies(batch, labels, k)
+    counts = Counts(
+        notes=Counter({note: len(rows) for note, rows in rows_noted.items()}),
+        noted_ids={note: batch.id_texts(rows[:10]) for note, rows in rows_noted.items()},
+        read=len(labels),
+        fitted=int(batch.fitted.sum()),
+        sizes=np.bincount(labels + 1, minlength=k + 1)[1:],
+        weights=np.bincount(labels + 1, weights, k + 1)[1:],
+        squared_weight=float(np.square(weights).sum()),
+        basis=basis,
+        others=others,
+        groups=_groups(batch.groups, labels),
+        named=_named(batch, labels, named),
+        has_formula_ids=any_formula(batch.ids),
+    )
+    return Placed(batch.ids, batch.groups, placement, counts)
+
+
+def _rows_by_note(notes: Integers) -> dict[Note, Integers]:
+    rows = np.flatnonzero(notes)
+    found = {}
+    for note in Note:  # the reasons for leaving a row unassigned come first
+        has_note = notes[rows] & int(note) > 0
+        found[note] = rows[has_note]
+        rows = rows[~has_note] if note in UNASSIGNED else rows
+    return found
+
+
+def _groups(groups: pa.Array, labels: Integers) -> Counter[tuple[str, int]]:
+    if groups.null_count == len(groups):
+        return Counter()
+    coded = groups.filter(labels >= 0).dictionary_encode()
+    if len(coded.dictionary) > MOST_GROUPS:
+        raise SegmentError(f"`compare_with` has over {MOST_GROUPS} different values. Name a column of known groups.")
+    names, positions = coded.dictionary.to_pylist(), coded.indices.fill_null(-1).to_numpy()
+    cells, counts = np.unique(positions * 64 + labels[labels >= 0], return_counts=True)
+    return Counter(
+        {(names[cell // 64], int(cell % 64)): int(n) for cell, n in zip(cells, counts, strict=True) if cell >= 0}
+    )
+
+
+def _named(batch: Batch, labels: Integers, ids: list[str]) -> dict[str, int]:
+    if not ids:
+        return {}
+    wanted = pc.is_in(batch.ids.cast(pa.string()), pa.array(ids)).to_numpy(zero_copy_only=False)
+    rows = np.flatnonzero(wanted & (labels >= 0))
+    return dict(zip(batch.id_texts(rows), labels[rows].tolist(), strict=True))
+
+
+def _misplaced(homes: dict[str, int], placed: Placed) -> list[tuple[str, str, int]]:
+    labels = placed.placement.first
+    positions = pc.index_in(placed.groups, pa.array(list(homes))).fill_null(-1).to_numpy()
+    rows = np.flatnonzero((labels >= 0) & (positions >= 0) & (np.array(list(homes.values()))[positions] != labels))
+    rows = rows[:MOST_MISPLACED]
+    ids, groups = placed.ids.take(rows).cast(pa.string()).to_pylist(), placed.groups.take(rows).to_pylist()
+    return list(zip(ids, groups, (labels[rows] + 1).tolist(), strict=True))

@@ -1,0 +1,27 @@
+"""What a run tells its caller while it works, and how long each step took."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from segment.study.schema import Study
+
+
+class Progress:
+    """Silent. The terminal and the service override `starting` and `guessed`."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+
+    def starting(self, step: str) -> None:
+        """`step` is a key of the wording topic `steps`."""
+
+    def guessed(self, study: Study) -> None:
+        """The study had no starting point, and now has these roles."""
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        self.starting(name)
+        start = time.perf_counter()
+        yield
+        self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 3)

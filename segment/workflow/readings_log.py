@@ -1,0 +1,47 @@
+"""Telling how words and codes were read, and writing those guesses into the study."""
+
+from collections import defaultdict
+
+from segment.notices import Notice
+from segment.study.loading import yaml_line
+from segment.study.schema import Study
+from segment.workflow.columns import Reading
+from segment.workflow.intake import Intake
+
+
+def _readings(intake: Intake) -> dict[str, Reading]:
+    names = [*(intake.study.segment_on or ()), *(column.name for column in intake.describing)]
+    return {name: reading for name in names if (reading := intake.columns.reading(name))}
+
+
+def with_readings(study: Study, intake: Intake) -> Study:
+    given = study.missing.codes
+    codes = dict(given) if isinstance(given, dict) else {"*": given} if isinstance(given, list) else {}
+    scales = dict(study.scales)
+    for name, reading in _readings(intake).items():
+        listed = [code for each in intake.columns.codes.get(name, ()) for code in each]
+        if detected := [code for code in reading.found_codes if code not in listed]:
+            codes[name] = [*codes.get(name, ()), *detected]
+        if reading.scale and name not in intake.columns.scales:
+            scales[name] = reading.scale
+    is_unchanged = not codes or codes == {"*": given}
+    return study.replace(scales=scales, missing=study.missing if is_unchanged else study.missing.replace(codes=codes))
+
+
+def readings_log(intake: Intake) -> list[Notice]:
+    coded, worded = defaultdict(list), defaultdict(list)
+    for name, reading in _readings(intake).items():
+        if reading.found_codes:
+            coded[reading.found_codes].append(name)
+        if reading.scale and name in (intake.study.segment_on or ()):
+            worded[tuple(f"{word} = {number:g}" for word, number in reading.scale.items())].append(name)
+    return [
+        *(
+            Notice("scale_words", {"columns": names, "words": words}, yaml_line(scales={names[0]: []}))
+            for words, names in worded.items()
+        ),
+        *(
+            Notice("missing_code", {"columns": names, "codes": codes}, yaml_line(missing={"codes": "none"}))
+            for codes, names in coded.items()
+        ),
+    ]

@@ -1,0 +1,114 @@
+"""Recognising answers in words: rating scales, yes and no, and "don't know"."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from segment.model.selection import NO, YES
+from segment.sources.cells import word_key
+
+_POLES = "agree|satisfied|favou?rabl[ey]|important|likely|interested|happy|comfortable|appealing"
+_TWO_SIDED = re.compile(
+    r"(?:(?P<strong>strongly|very|extremely|completely|totally) |(?P<mild>somewhat|slightly|fairly|tend to) )?"
+    rf"(?P<against>dis|un)?(?:{_POLES})"
+)
+_MIDDLE = re.compile(r"neutral|neither\b.*|undecided")
+# Each step lists its spellings.
+_LADDERS = (
+    ("never", "rarely|seldom", "sometimes|occasionally", "often|frequently", "very often|usually", "always"),
+    ("very poor|very bad", "poor|bad", "fair|average", "good", "very good", "excellent"),
+    ("very low", "low", "medium|moderate|mid", "high", "very high"),
+    tuple(
+        f"({degree}) ({_POLES})"
+        for degree in ("not at all", "slightly|not very", "moderately|somewhat", "very", "extremely")
+    ),
+    (
+        "(全く|まったく)(そう思わない|[あ当]てはまらない)|(非常に|とても)不満",
+        "(そう思わない|[あ当]てはまらない)|不満",
+        "あまり(そう思わない|[あ当]てはまらない)|やや不満",
+        "どちらとも(いえ|言え)ない|どちらでもない|ふつう|普通",
+        "(やや|まあ)(そう思う|[あ当]てはまる|満足)",
+        "そう思う|[あ当]てはまる|満足",
+        "(非常に|とても)(そう思う|[あ当]てはまる|満足)",
+    ),
+)
+_NO_ANSWER = re.compile(
+    r".*\(n/a\)|(i )?(don't|do not) know.*|not applicable|no answer|refused|prefer not to .*|[わ分]からない|無回答"
+)
+_NUMBERED = re.compile(r"([+-]?\d{1,2})\s*[-=:.)]?\s+\D+|([+-]?\d{1,2})[=:.)]\D+|\D+\(([+-]?\d{1,2})\)")
+_ANCHOR = re.compile(r"[^\d+-]*([+-]?\d{1,2})\D*")
+_NEGATION = re.compile(r"(?:not|no|non)[ ._-]")
+
+
+def means_no_answer(word: str) -> bool:
+    return bool(_NO_ANSWER.fullmatch(word_key(word)))
+
+
+def guess_scale(words: Collection[str], numbers: Sequence[float]) -> dict[str, float] | None:
+    """A number for each of a column's `words`, if they plainly form a scale. `numbers` are its other cells."""
+    keys = {word: word_key(word) for word in words}
+    if not 0 < len(set(keys.values())) <= 11:
+        return None
+    places = _anchors(keys, numbers) if len(numbers) else _numbered(keys) or _two_sided(keys) or _ladder(keys)
+    return dict(sorted(places.items(), key=lambda item: (item[1], item[0]))) if places else None
+
+
+def yes_and_no(words: Collection[str]) -> dict[str, float] | None:
+    """1 and 0 for Yes and No, TRUE and FALSE, or a pair such as `healthy` and `Not.healthy`."""
+    keys = {word: word_key(word) for word in words}
+    distinct = set(keys.values())
+    if distinct <= {*YES, *NO, "checked", "unchecked", "selected", "not selected"}:
+        return {word: float(key in (*YES, "checked", "selected")) for word, key in keys.items()} or None
+    negated = {key for key in distinct if _NEGATION.match(key)}
+    stems = {re.sub(r"[\W_]", "", _NEGATION.sub("", key, 1) if key in negated else key) for key in distinct}
+    if len(distinct) == 2 and len(negated) == len(stems) == 1:
+        return {word: float(key not in negated) for word, key in keys.items()}
+    return None
+
+
+def _anchors(keys: dict[str, str], numbers: Sequence[float]) -> dict[str, float] | None:
+    """Labelled points among plain ones, as in 1 - Poor, 2, 3, 4, 5 - Great."""
+    places = {word: float(found[1]) for word, key in keys.items() if (found := _ANCHOR.fullmatch(key))}
+    steps = sorted([*numbers, *set(places.values())])
+    ends_labelled = {steps[0], steps[-1]} <= set(places.values())
+    return places if len(places) == len(keys) and ends_labelled and _is_unbroken(steps) else None
+
+
+def _numbered(keys: dict[str, str]) -> dict[str, float] | None:
+    places = {
+        word: float(found[found.lastindex or 0]) for word, key in keys.items() if (found := _NUMBERED.fullmatch(key))
+    }
+    steps = sorted({keys[word]: place for word, place in places.items()}.values())
+    return places if len(places) == len(keys) and len(steps) >= 3 and _is_unbroken(steps) else None
+
+
+def _is_unbroken(steps: list[float]) -> bool:
+    return len(steps) <= 11 and steps == [steps[0] + step for step in range(len(steps))]
+
+
+def _two_sided(keys: dict[str, str]) -> dict[str, float] | None:
+    """Steps are counted out from the middle, so an answer that nobody gave leaves its gap."""
+    sides = {word: found for word, key in keys.items() if (found := _TWO_SIDED.fullmatch(key))}
+    middles = [word for word, key in keys.items() if _MIDDLE.fullmatch(key)]
+    if len(sides) + len(middles) < len(keys) or not (middles or any(side["against"] for side in sides.values())):
+        return None
+    force = {word: 2 if side["strong"] else 0 if side["mild"] else 1 for word, side in sides.items()}
+    forces = sorted(set(force.values()))
+    if len(sides) < 2 or len({(force[word], side["against"] is None) for word, side in sides.items()}) < len(
+        {keys[word] for word in sides}
+    ):
+        return None
+    middle = len(forces) + (1.0 if middles else 0.5)
+    away = {word: forces.index(force[word]) + (1 if middles else 0.5) for word in sides}
+    places = {word: middle + (-away[word] if side["against"] else away[word]) for word, side in sides.items()}
+    return places | dict.fromkeys(middles, middle)
+
+
+def _ladder(keys: dict[str, str]) -> dict[str, float] | None:
+    for ladder in _LADDERS:
+        rungs = {
+            word: rung for word, key in keys.items() for rung, step in enumerate(ladder) if re.fullmatch(step, key)
+        }
+        used = sorted(set(rungs.values()))
+        if len(rungs) == len(keys) and len(used) >= 3:
+            return {word: used.index(rung) + 1.0 for word, rung in rungs.items()}
+    return None
