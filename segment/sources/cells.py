@@ -183,11 +183,13 @@ def decimal_mark(columns: Mapping[str, Column], hint: DecimalMark | None) -> Dec
     votes: Counter[DecimalMark] = Counter()
     doubts = []
     for name, text in texts.items():
-        evidence = _weigh(text)
+        evidence = _weigh(text, max(30, 5_000 // len(texts)))
         votes.update(evidence.votes)
         if evidence.doubtful:
             doubts.append((name, evidence))
     mark = max(MARKS, key=votes.__getitem__) if votes.total() else hint or "."
+    if hint == "." and votes["."]:  # beside decimal points, and between commas, 1,2 is a list of ticks
+        mark = "."
     for name, evidence in doubts:
         if evidence.votes[mark] or (votes[mark] and votes[mark] == votes.total()):
             continue
@@ -219,10 +221,10 @@ class _Evidence:
     suggests: DecimalMark = "."
 
 
-def _weigh(text: pa.StringArray, most_cells: int = 500) -> _Evidence:
+def _weigh(text: pa.StringArray, most_cells: int) -> _Evidence:
     distinct = text.drop_null().unique()
     marked = distinct.filter(pc.match_substring_regex(distinct, r"[\d０-９][.,．，][\d０-９]"))
-    cells = marked.to_pylist()[:: len(marked) // most_cells + 1]
+    cells = marked[:: len(marked) // most_cells + 1].to_pylist()
     votes: Counter[DecimalMark] = Counter()
     doubtful, unread = "", 0
     for cell in cells:
@@ -237,6 +239,8 @@ def _weigh(text: pa.StringArray, most_cells: int = 500) -> _Evidence:
             doubtful = doubtful or unicodedata.normalize("NFKC", cell)
     if unread > len(cells) / 10:  # text, dates or lists such as 1,2,3
         return _Evidence(Counter())
+    if not doubtful:
+        return _Evidence(votes)
     # Beside 950, the mark in 1,234 is likelier to group thousands; so it is in dollars, pounds and yen.
     groups = pc.any(pc.match_substring_regex(distinct, r"^[^\d.,]*[1-9]\d\d?\d?[^\d.,]*$")).as_py()
     has_comma = "," in doubtful

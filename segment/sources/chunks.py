@@ -18,6 +18,7 @@ R = TypeVar("R")
 T_co = TypeVar("T_co", covariant=True)
 
 MEMORY_BUDGET = 500_000_000
+MOST_KEEPING_AT_ONCE = 5  # reading a part takes about 100 MB, on top of the budget
 
 
 class Chunks(Protocol[T_co]):
@@ -134,6 +135,9 @@ class _LocalChunks(Generic[T]):
         return len(self.items)
 
     def map(self, function: Callable[..., R], *per_chunk_arguments: Iterable[Any]) -> Iterator[R]:
+        return self._results(function, per_chunk_arguments, self.engine.threads)
+
+    def _results(self, function: Callable[..., R], per_chunk_arguments: Sequence[Any], ahead: int) -> Iterator[R]:
         def run(item: Any, *arguments: Any) -> R:
             return function(self.store.get(item), *arguments)
 
@@ -144,7 +148,7 @@ class _LocalChunks(Generic[T]):
         try:
             for call in calls(self.items, per_chunk_arguments):
                 running.append(self.engine.pool.submit(run, *call))
-                if len(running) > self.engine.threads:
+                if len(running) > ahead:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -153,7 +157,7 @@ class _LocalChunks(Generic[T]):
             wait([future for future in running if not future.cancel()])
 
     def keep(self, function: Callable[..., R], *per_chunk_arguments: Iterable[Any]) -> Chunks[R]:
-        results = self.map(function, *per_chunk_arguments)
+        results = self._results(function, per_chunk_arguments, min(self.engine.threads, MOST_KEEPING_AT_ONCE - 1))
         if len(self) == 1:
             return _LocalChunks(self.engine, list(results))
         store = _Store()

@@ -1,12 +1,17 @@
 """The same passes on a Dask cluster. Kept chunks stay on the workers, which compute them again if one is lost."""
 
 import logging
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, TypeVar
 
 from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
+from distributed.utils import silence_logging_cmgr
 from threadpoolctl import threadpool_limits
 
 from segment.errors import SegmentError
@@ -35,7 +40,15 @@ class _Task:
 class DaskEngine:
     def __init__(self, address: str) -> None:
         with ExitStack() as opened:
-            target = opened.enter_context(_local_cluster()) if address == "local" else address
+            # Dask would log a traceback for each fault that the caller is about to explain.
+            opened.enter_context(silence_logging_cmgr(logging.CRITICAL))
+            try:
+                target = opened.enter_context(_local_cluster()) if address == "local" else address
+            except RuntimeError:
+                raise SegmentError(
+                    "engine.dask: the local workers did not start. Each imports the script that started the run, "
+                    'so in a script, put the run under `if __name__ == "__main__":`.'
+                ) from None
             try:
                 self.client = opened.enter_context(Client(target, timeout=SECONDS_TO_CONNECT, set_as_default=False))
             except (OSError, ValueError):
@@ -78,17 +91,22 @@ def _itself(item: T) -> T:
 
 
 def _submit(client: Client, task: _Task, *chunk: Future) -> Future:
-    return client.submit(task, *chunk, pure=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # a frame's rows have no other way to the workers
+        return client.submit(task, *chunk, pure=False)
 
 
-def _result(future: Future) -> Any:
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        return future.result()
+        yield
     except KilledWorker:
         raise SegmentError(
             "engine.dask: several workers died on the same chunk, most likely for lack of memory. "
             "Give each worker at least 1 GB for each of its threads."
         ) from None
+    except (CancelledError, ClosedClientError, CommClosedError):
+        raise SegmentError("engine.dask: the scheduler stopped answering. Start it again, then run again.") from None
 
 
 class _DaskChunks(Generic[T]):
@@ -98,23 +116,31 @@ class _DaskChunks(Generic[T]):
     def __len__(self) -> int:
         return len(self.futures)
 
+    def _threads(self) -> int:
+        try:
+            return max(sum(self.client.nthreads().values()), 1)
+        except OSError as error:
+            raise CommClosedError from error
+
     def _started(self, function: Callable[..., Any], arguments: tuple[Iterable[Any], ...]) -> Iterator[Future]:
         for chunk, *own in calls(self.futures, arguments):
             yield _submit(self.client, _Task(function, *own), chunk)
 
     def map(self, function: Callable[..., R], *per_chunk_arguments: Iterable[Any]) -> Iterator[R]:
-        ahead = 4 * max(sum(self.client.nthreads().values()), 1)
-        running: deque[Future] = deque()
-        for future in self._started(function, per_chunk_arguments):
-            running.append(future)
-            if len(running) > ahead:
-                yield _result(running.popleft())
-        while running:
-            yield _result(running.popleft())
+        with _explained():
+            ahead = 4 * self._threads()
+            running: deque[Future] = deque()
+            for future in self._started(function, per_chunk_arguments):
+                running.append(future)
+                if len(running) > ahead:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
 
     def keep(self, function: Callable[..., R], *per_chunk_arguments: Iterable[Any]) -> Chunks[R]:
-        futures = list(self._started(function, per_chunk_arguments))
-        for future in futures:  # in order, so that the fault reported is the first in the file
-            if future.exception() is not None:
-                _result(future)
+        with _explained():
+            futures = list(self._started(function, per_chunk_arguments))
+            for future in futures:  # in order, so that the fault reported is the first in the file
+                if future.exception() is not None or future.cancelled():
+                    future.result()
         return _DaskChunks(self.client, futures)

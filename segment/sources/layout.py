@@ -21,7 +21,7 @@ _UNIT = re.compile(
     r"|points|pts|score|[千万]?円|歳|人|回|個|点|件|日|年"
 )
 _NON_ANSWER = re.compile(
-    r"know|refus|prefer not|not sure|unsure|answer|applicable|missing|skip|不明|回答|わから|分から"
+    r"t know|unknown|refus|prefer not|sure$|no answer|applicable|missing|skip|不明|無回答|[わ分]から"
 )
 
 
@@ -101,7 +101,8 @@ def _first_full_row(rows: Sequence[Row]) -> int:
     top, *others = [position for position, count in enumerate(counts) if 2 * count > max(counts)]
     # Settings such as "Exported by,Ann" fill half of a narrow table, but are narrower than it or set apart from it.
     for position in others[:20]:
-        row, above, below = rows[position], rows[top:position], [each for each in rows[position + 1 :] if filled(each)]
+        row, above = rows[position], rows[top:position]
+        below = [rows[each] for each in range(position + 1, len(rows)) if counts[each]]
         narrow = max(map(reach, above))
         wider = reach(row) > narrow and 2 * sum(reach(each) > narrow for each in below) > len(below)
         apart = not counts[position - 1] and narrow == 2 and sum(map(bool, counts[top:position])) < len(below) / 2
@@ -186,16 +187,19 @@ def _describes(first: Row, second: Row, below: Sequence[Row]) -> bool:
     cells = [cell_at(second, position) for position in columns]
     words = [cell for cell in cells if not is_gap(cell)]
     lacks_id = not cell_at(second, 0) and all(cell_at(row, 0) for row in below)
+    if any(map(is_value, words)):
+        return False
     if lacks_id and any(not cell_at(first, position) for position in filled(second)) and _is_spanning(first, second):
         return True
-    if any(map(is_value, words)) or _has_kin(second, below):
+    if _has_kin(second, below):
         return False
     if not words:  # a dash stands for "no unit"
         return lacks_id and {second[position].strip() for position in filled(second)} == {"-"}
     if 2 * sum(map(is_unit, words)) > len(words):
         return True
-    is_answer = any(_NON_ANSWER.search(word_key(word)) for word in words if len(word) < 25)
-    return not is_answer and len(set(words)) == len(words) >= max(2, len(cells) / 2)
+    # Labels differ from column to column, and are not ways of declining to answer.
+    labels = {word for word in words if len(word) > 25 or not _NON_ANSWER.search(word_key(word))}
+    return len(labels) >= max(2, 0.8 * len(words), len(cells) / 2)
 
 
 def _has_kin(row: Row, below: Sequence[Row]) -> bool:

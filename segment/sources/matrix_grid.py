@@ -17,7 +17,7 @@ import pyarrow as pa
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats
 from segment.notices import Notice
-from segment.sources.cells import as_numbers, decimal_mark, is_gap, read_number
+from segment.sources.cells import as_numbers, as_text, decimal_mark, holds_numbers, is_gap, read_number
 from segment.sources.decoding import encoding_notices
 from segment.sources.layout import Row, cell_at, is_value, reach
 from segment.sources.names import name_key
@@ -49,9 +49,9 @@ class _Cells:
     hint: DecimalMark | None = None
 
 
-def _open_cells(data: Path | pd.DataFrame, options: ReadOptions) -> _Cells:
+def _open_cells(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -> _Cells:
     if not isinstance(data, str | os.PathLike):
-        return _table_cells("The DataFrame", data, options)
+        return _table_cells("The DataFrame", data, options, most_rows)
     path = Path(data)
     with explained(path):
         format, _ = identify(path)
@@ -67,25 +67,33 @@ def _open_cells(data: Path | pd.DataFrame, options: ReadOptions) -> _Cells:
             sheet = choose_sheet(path, options)
             rows = (list(map(cell_text, row)) for row in sheet.cells.to_python())
             return _Cells(path.name, rows, replace(options, sheet=sheet.cells.name), sheet.notices)
-    return _table_cells(path.name, path, options)
+    return _table_cells(path.name, path, options, most_rows)
 
 
-def _table_cells(place: str, data: Path | pd.DataFrame, options: ReadOptions) -> _Cells:
+def _table_cells(place: str, data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -> _Cells:
     source = open_source(data, options)
-    # pandas writes the index after the columns.
-    columns = sorted(source.columns, key=lambda name: name != "index")
+    _check_size(place, len(source.columns) - 1, most_rows)
+    # The labels come first, though pandas writes its index after the columns.
+    schema = source.parts[0].read(source.columns).schema
+    worded = [each.name for each in schema if not holds_numbers(each.type) and each.type != pa.null()]
+    columns = sorted(source.columns, key=lambda name: [name] != worded)
+    is_typed = len(worded) <= 1
 
     def rows() -> Iterator[Row]:
         yield columns
         for part in source.parts:
-            for row in zip(*part.read(columns).to_pydict().values(), strict=True):
-                yield list(map(cell_text, row))
+            table = part.read(columns)
+            if is_typed:
+                cells = [as_text(column).fill_null("").to_numpy(zero_copy_only=False) for column in table.columns]
+            else:
+                cells = [list(map(cell_text, column)) for column in table.to_pydict().values()]
+            yield from map(list, zip(*cells, strict=True))
 
-    return _Cells(place, rows(), source.options)
+    return _Cells(place, rows(), replace(source.options, decimal=".") if is_typed else source.options)
 
 
 def read_grid(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -> Grid:
-    cells = _open_cells(data, options)
+    cells = _open_cells(data, options, most_rows)
     place = cells.place
     rows = (row[:length] for row in cells.rows if (length := reach(row)))
     head = list(islice(rows, 30))
@@ -97,7 +105,7 @@ def read_grid(data: Path | pd.DataFrame, options: ReadOptions, most_rows: int) -
     body = head[top + 1 :] if header else head[top - (top > 0 and _lacks_diagonal(head[top:])) :]
     _check_size(place, max(map(len, head)) - 1, most_rows)
     sample = pa.array([cell for row in body for cell in row[1:200]], pa.string())
-    decimal = options.decimal or decimal_mark({place: sample}, cells.hint)
+    decimal = cells.options.decimal or decimal_mark({place: sample}, cells.hint)
     has_labels = not header or _has_row_labels(header, body)
 
     labels: list[str] = []

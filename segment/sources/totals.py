@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from segment.errors import SegmentError
-from segment.methods.arrays import Floats
+from segment.methods.arrays import Floats, Mask
 from segment.notices import Notice
 from segment.sources.cells import as_numbers, as_text, decimal_mark
 from segment.sources.layout import Row
@@ -33,14 +33,37 @@ class Totals:
 
 
 @dataclass(frozen=True)
+class _Tally:
+    """Of some rows. The arrays are by column."""
+
+    rows: int = 0
+    coded: int = 0  # rows with a digit in their first cell
+    sums: Floats = field(default_factory=lambda: np.zeros(1))
+    numbers: Floats = field(default_factory=lambda: np.zeros(1))
+    blanks: Floats = field(default_factory=lambda: np.zeros(1))
+
+    def plus(self, values: Floats, blank: Mask, coded: Mask) -> "_Tally":
+        return _Tally(
+            self.rows + len(values),
+            self.coded + int(coded.sum()),
+            self.sums + np.nansum(values, axis=0),
+            self.numbers + np.isfinite(values).sum(axis=0),
+            self.blanks + blank.sum(axis=0),
+        )
+
+
+@dataclass(frozen=True)
 class _Candidate:
     table: int
     position: int
     label: str
     label_column: int
     values: Floats
-    blank: Floats
-    before: Floats  # the tally of the other rows above it
+    blank: Mask
+    before: _Tally  # of the rows above it that are not candidates
+
+    def is_at_an_end(self, whole: _Tally) -> bool:
+        return self.before.rows in (0, whole.rows)
 
 
 def may_be_total(row: Row) -> bool:
@@ -65,7 +88,7 @@ def find_totals(
 ) -> Totals:
     """Looks through the `count` tables that make up a file, one at a time."""
     candidates: list[_Candidate] = []
-    tally = np.zeros((4, 1))  # by column: the sum, then how many numbers, blanks and rows
+    tally = _Tally()
     for number, table in enumerate(tables):
         labelled = _labelled_rows(table, number == count - 1)
         if (count == 1 and not labelled) or len(candidates) + len(labelled) > MOST_CANDIDATES:
@@ -74,40 +97,37 @@ def find_totals(
             decimal = decimal or decimal_mark(dict(zip(table.column_names, table[:1000].columns, strict=True)), hint)
         values = np.column_stack([as_numbers(column, decimal or hint or ".").values for column in table.columns])
         blank = np.column_stack([as_text(column).is_null().to_numpy(zero_copy_only=False) for column in table.columns])
+        coded = (
+            pc.match_substring_regex(as_text(table.column(0)), r"\d").fill_null(False).to_numpy(zero_copy_only=False)
+        )
         start = 0
         for position in sorted(labelled):
-            tally = tally + _tally(values[start:position], blank[start:position])
+            tally = tally.plus(values[start:position], blank[start:position], coded[start:position])
             label = str(table.column(labelled[position])[position].as_py() or "").strip()
             own = values[position].copy(), blank[position].copy()
             candidates.append(_Candidate(number, position, label, labelled[position], *own, tally))
             start = position + 1
-        tally = tally + _tally(values[start:], blank[start:])
+        tally = tally.plus(values[start:], blank[start:], coded[start:])
     totals = _confirmed(candidates, tally)
     notices = []
     if totals:
         notices.append(Notice("file_totals", {"count": len(totals), "first": totals[0].label or "–"}))
-    elif len(candidates) == 1 and candidates[0].label and candidates[0].before[3, 0] in (0, tally[3, 0]):
+    elif len(candidates) == 1 and candidates[0].label and candidates[0].is_at_an_end(tally):
         notices.append(Notice("file_total_kept", {"label": candidates[0].label}))
     return Totals(tuple(tuple(row.position for row in totals if row.table == n) for n in range(count)), tuple(notices))
 
 
-def _tally(values: Floats, blank: Floats) -> Floats:
-    rows = np.full(values.shape[1], len(values))
-    return np.array([np.nansum(values, axis=0), np.isfinite(values).sum(axis=0), blank.sum(axis=0), rows])
-
-
-def _confirmed(candidates: list[_Candidate], whole: Floats) -> list[_Candidate]:
+def _confirmed(candidates: list[_Candidate], whole: _Tally) -> list[_Candidate]:
     grand = [_is_grand_total(row, whole) for row in candidates]
     others = [row for row, is_grand in zip(candidates, grand, strict=True) if not is_grand]
     # One row can equal the sum of those just above it by chance. Subtotals do so all through the file.
-    starts = [np.zeros_like(whole), *(row.before for row in others)]
+    starts = [_Tally(), *(row.before for row in others)]
     subtotals = len(others) > 1 and all(
-        _agrees(row.values, (row.before - start)[0]) > 0.5 for row, start in zip(others, starts, strict=False)
+        _agrees(row.values, row.before.sums - start.sums) > 0.5 for row, start in zip(others, starts, strict=False)
     )
     if subtotals:
         return candidates
-    at_an_end = [row for row in candidates if row.before[3, 0] in (0, whole[3, 0])]
-    is_category = len(at_an_end) < len(candidates)
+    is_category = not all(row.is_at_an_end(whole) for row in candidates)
     return [
         row
         for row, is_grand in zip(candidates, grand, strict=True)
@@ -121,23 +141,23 @@ def _agrees(values: Floats, expected: Floats, slack: float = 1e-3) -> float:
     return float(np.isclose(values[given], expected[given], rtol=slack).mean()) if given.any() else 0.0
 
 
-def _is_grand_total(row: _Candidate, whole: Floats) -> bool:
-    if whole[3, 0] < 2:
+def _is_grand_total(row: _Candidate, whole: _Tally) -> bool:
+    if whole.rows < 2:
         return False
     if not row.label:
-        return _agrees(row.values, whole[0]) == 1 and bool(np.count_nonzero(np.nan_to_num(row.values)) > 1)
-    return _agrees(row.values, whole[0]) >= 0.5
+        return _agrees(row.values, whole.sums) == 1 and bool(np.count_nonzero(np.nan_to_num(row.values)) > 1)
+    return _agrees(row.values, whole.sums) >= 0.5
 
 
-def _is_unlike_data(row: _Candidate, whole: Floats) -> bool:
-    """A word where every id is a number, blanks where no other row has them, or the mean of each column."""
-    sums, numbers, blanks, rows = whole
-    if rows[0] < 2:
+def _is_unlike_data(row: _Candidate, whole: _Tally) -> bool:
+    """A word where every id has digits, blanks where no other row has them, or the mean of each column."""
+    if whole.rows < 2:
         return False
-    among_numbers = row.label_column == 0 and numbers[0] == rows[0]
-    always_text = (numbers == 0) & (blanks == 0)
+    among_codes = row.label_column == 0 and whole.coded == whole.rows and not re.search(r"\d", row.label)
+    always_text = (whole.numbers == 0) & (whole.blanks == 0)
     always_text[row.label_column] = False
     lacks_text = always_text.any() and row.blank[always_text].all()
-    is_mean = np.isfinite(row.values).sum() > 1 and _agrees(row.values, sums / np.maximum(numbers, 1), 0.02) == 1
+    means = whole.sums / np.maximum(whole.numbers, 1)
+    is_mean = np.isfinite(row.values).sum() > 1 and _agrees(row.values, means, 0.02) == 1
     is_word_alone = re.fullmatch(rf"(?i)(?:(?:grand )?totals?|合計|総計|{_MEAN}):?", row.label)
-    return bool(among_numbers or (is_word_alone and (lacks_text or is_mean)))
+    return bool(among_codes or (is_word_alone and (lacks_text or is_mean)))

@@ -124,6 +124,8 @@ def test_so_does_reading_in_parts(read, small_parts, way):
         "no,on,010,1_1,1.10\n1,2,3,4,5\n",
         "How,how\n1,2\n",
         "a,b\n",
+        "Total spend,a\n1,2\n3,4\n",
+        "rating,a\n1 Poor,1\n5 Good,5\n3 Average,3\n",
         "#,a,b\n1,2,3\n",
         "a,b,c,d,e\n1,,,,\n,1,,,\n,,1,,\n",
     ],
@@ -161,6 +163,15 @@ def test_subtotals_and_an_unlabelled_total(read):
     assert len(rows_of(read("g,a,b\nx,1,2\ny,3,4\nz,5,6\n,9,12\n"))) == 3
 
 
+def test_a_total_that_does_not_add_up(read):
+    assert len(rows_of(read("id,a\nC1,1\nC2,2\nTotal,900\n"))) == 2
+    assert codes(read("name,a\nAnn,1\nBob,2\nTotal,900\n")) == {"total_kept"}
+
+
+def test_a_first_row_without_an_id_under_an_unnamed_column_is_data(read):
+    assert rows_of(read("id,,b\n,2,3\n1,4,5\n2,6,7\n"))[0] == ["", "2", "3"]
+
+
 def test_names(read):
     source = read(',q, q ,q_2,"Two\nlines"\n1,2,3,4,5\n')
     assert source.columns == ("column_1", "q", "q_3", "q_2", "Two lines")
@@ -181,7 +192,9 @@ def test_a_file_with_no_header_keeps_its_first_row(read):
 
 def test_surveymonkey(read):
     source = read(
-        "Respondent ID,Gender,Seen,,Liked,,Rate these people,\n,Response,I,II,I,II,Han Solo,Yoda\n1,Male,I,II,,II,Good,Bad\n"
+        "Respondent ID,Gender,Seen,,Liked,,Rate these people,\n"
+        ",Response,I,II,I,II,Han Solo,Yoda\n"
+        "1,Male,I,II,,II,Good,Bad\n"
     )
     assert source.columns == ("Respondent ID", "Gender", "Seen I", "Seen II", "Liked I", "Liked II", "Han Solo", "Yoda")
     assert source.labels["Yoda"] == "Yoda – Rate these people"
