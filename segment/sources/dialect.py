@@ -48,6 +48,8 @@ def find_dialect(head: str, declared: str | None = None) -> Dialect:
     # Titles come first, and say nothing of the table.
     late = lines[len(lines) // 2 :]
     candidates = [declared] if declared else [each for each in DELIMITERS if _separates(each, lines, late)]
+    # The header settles it when only one of them cuts it as it cuts the rows.
+    candidates = [each for each in candidates if len({line.count(each) for line in lines}) == 1] or candidates
     if not candidates and _is_spaced(lines, late):
         return Dialect(" ", padded=True)
     # A lone column may hold commas, so it is given a delimiter that no file uses.

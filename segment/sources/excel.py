@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from segment.errors import SegmentError
 from segment.notices import Notice
@@ -47,7 +54,11 @@ def open_excel(path: Path, options: ReadOptions) -> Source:
 def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, body: int) -> None:
     """A cell that is merged down several rows of data holds for each of them."""
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+    try:
+        ranges = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        return
+    for (first, column), (last, last_column) in ranges:
         merged = rows[first - top : last - top + 1]
         if first - top >= body and column == last_column and merged and 0 <= column - left < len(merged[0]):
             for row in merged[1:]:
@@ -76,17 +87,21 @@ def choose_sheet(path: Path, options: ReadOptions) -> Sheet:
     with _workbook(path) as book:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-        has_merges = path.suffix.lower() != ".ods"  # the library cannot list those of OpenDocument
         if options.sheet is not None or not visible:
             name = _asked_for(path, options.sheet or 0, [each.name for each in sheets], visible)
-            chosen = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+            chosen = _load(book, name)
         else:
-            chosen = _likeliest(
-                [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in visible], options
-            )
+            chosen = _likeliest([_load(book, name) for name in visible], options)
     others = [name for name in visible if name != chosen.name]
     notice = Notice("file_sheet", {"sheet": chosen.name, "others": others}, f'data.sheet: "{chosen.name}"')
     return Sheet(chosen, (notice,) if others else ())
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _asked_for(path: Path, wanted: str | int, names: list[str], visible: list[str]) -> str:

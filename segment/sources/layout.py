@@ -112,13 +112,19 @@ def _first_full_row(rows: Sequence[Row]) -> int:
 
 
 def _is_remark(rows: Sequence[Row], position: int) -> bool:
-    """A blank; or above a header, a comment or a title whose commas make it longer than the table's rows."""
+    """A blank; or above a header, a comment or a title that would pass for a row, as "Customers, 2024" would."""
     row, later = rows[position], rows[position + 1 :]
     if not filled(row):
         return True
     is_long = len(row) > 1 and reach(row) > max(map(len, later[len(later) // 2 :]), default=len(row))
     is_comment = row[0].startswith("# ") and not row[0].startswith("# of ")
-    return (is_long or is_comment) and any(_heads_values(each, later[n:]) for n, each in enumerate(later[:10], 1))
+    following = later[0] if later else row
+    is_phrase = len(row) > 1 and row[-1].startswith(" ") and not any(cell.startswith(" ") for cell in following)
+    stands_alone = len(filled(row)) == 1 and not filled(following)
+    is_title = is_long or is_comment or is_phrase or stands_alone
+    return is_title and any(
+        _heads_values(each, later[n:]) and not _has_kin(each, later[n:]) for n, each in enumerate(later[:10], 1)
+    )
 
 
 def _heads_values(row: Row, below: Sequence[Row]) -> bool:
@@ -139,7 +145,10 @@ def _layout_around(rows: Sequence[Row], top: int, options: ReadOptions) -> Layou
     if above == top - 1 and _is_spanning(rows[above], rows[top]):
         is_enough = given == 1 and len(filled(rows[top])) == reach(rows[top])
         return Layout(top, 1) if is_enough else Layout(above, given or 2)
-    return Layout(top, given or _count_header_rows(rows[top:]))
+    counted = _count_header_rows(rows[top:])
+    if given == top + counted < len(rows) and not _all_words(rows[top + counted]):
+        return Layout(top, counted)  # the titles were counted too
+    return Layout(top, given or counted)
 
 
 def _is_data(row: Row, below: Sequence[Row], expected: Sequence[str]) -> bool:
@@ -199,6 +208,11 @@ def _describes(first: Row, second: Row, below: Sequence[Row]) -> bool:
         return True
     # Labels differ from column to column, and are not ways of declining to answer.
     labels = {word for word in words if len(word) > 25 or not _NON_ANSWER.search(word_key(word))}
+    if columns == [0] and labels:  # only the ids are numbers; the answers are words, of which this row has none
+        return (
+            len(below) > 5
+            and sum(len({cell_at(row, each) for row in below}) <= len(below) / 2 for each in filled(second)) > 1
+        )
     return len(labels) >= max(2, 0.8 * len(words), len(cells) / 2)
 
 

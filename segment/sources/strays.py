@@ -80,7 +80,7 @@ def _copies(table: pa.Table, header: Row) -> Integers:
 
 
 def count_footer(tail: Sequence[Row], width: int) -> int:
-    """How many of the last rows are footnotes or blank. A row that only has its id is a respondent, and stays."""
+    """How many of the last rows are footnotes or empty lines. A row that only has its id is a respondent, and stays."""
     table_rows = [row for row in tail if len(filled(row)) > 1]
     first_cells = [cell for row in table_rows if (cell := cell_at(row, 0))]
     # Prose cannot be an id where the ids are numbers, dates or codes.
@@ -97,13 +97,17 @@ def count_footer(tail: Sequence[Row], width: int) -> int:
         text = word_key(" ".join(row))
         is_prose = bool(cell_at(row, 0)) and (" " in text or "*" in text or not text.isascii()) and not is_value(text)
         set_apart = position > 0 and not filled(tail[position - 1]) and all(map(filled, tail[: start or None]))
-        unlike = len(row) < width or (has_codes and (len(text) > longest or not re.search(r"\d", text)))
-        if (_NOTE.match(text) and (width > 1 or set_apart)) or (width > 1 and is_prose and (set_apart or unlike)):
+        is_long = len(text) > 1.5 * longest + 3
+        unlike = (
+            len(row) < width or (is_long and (set_apart or has_codes)) or (has_codes and not re.search(r"\d", text))
+        )
+        if (_NOTE.match(text) and (width > 1 or set_apart)) or (width > 1 and is_prose and unlike):
             start = position
             break
     else:
         start = len(tail)
-    while start and not filled(tail[start - 1]):
+    # Rows of empty cells are left to be counted with the other blank rows.
+    while start and len(tail[start - 1]) < 2 and not filled(tail[start - 1]):
         start -= 1
     return len(tail) - start
 

@@ -126,6 +126,8 @@ def test_so_does_reading_in_parts(read, small_parts, way):
         "a,b\n",
         "Total spend,a\n1,2\n3,4\n",
         "rating,a\n1 Poor,1\n5 Good,5\n3 Average,3\n",
+        "id,like\n1,1;2;3\n2,2;3;4\n",
+        "id,a,b\n店舗 1,1,2\n店舗 2,3,4\n店舗 10,,\n",
         "#,a,b\n1,2,3\n",
         "a,b,c,d,e\n1,,,,\n,1,,,\n,,1,,\n",
     ],
@@ -170,6 +172,26 @@ def test_a_total_that_does_not_add_up(read):
 
 def test_a_first_row_without_an_id_under_an_unnamed_column_is_data(read):
     assert rows_of(read("id,,b\n,2,3\n1,4,5\n2,6,7\n"))[0] == ["", "2", "3"]
+
+
+def test_a_name_after_a_blank_row_is_no_footnote(read):
+    source = read("name,a\nAnn Lee,1\nBob Ray,2\n\nCy Young,\n,\n")
+    assert (rows_of(source)[-1], source.notices[0].facts) == (["Cy Young", ""], {"count": 2})
+
+
+def test_titles_as_wide_as_the_table(read):
+    assert read("Customers, 2024\nid,spend\n1,2\n3,4\n").columns == ("id", "spend")
+    assert read("Report\n\nspend\n1\n2\n").columns == ("spend",)
+
+
+def test_header_rows_that_count_the_titles_too_cost_no_data(read):
+    source = read("Survey\n\nid,a\n1,2\n3,4\n5,6\n", header_rows=3)
+    assert (len(rows_of(source)), source.options.header_rows) == (3, 1)
+
+
+def test_labels_above_answers_in_words(read):
+    source = read("id,Q1,Q2\nRespondent,Cheap,Tasty\n" + "".join(f"{n},Agree,Disagree\n" for n in range(8)))
+    assert (source.labels["Q2"], len(rows_of(source))) == ("Tasty", 8)
 
 
 def test_names(read):
