@@ -20,8 +20,8 @@ from segment.render import palette
 from segment.render.measuring import line_count, printable, shortened
 from segment.wording import say
 
-LETTER, LEADING = 0.54, 1.25  # a letter's width and a line's height, as shares of the font's size
-_PARAGRAPH_GAP = 0.5
+LETTER, LEADING = 0.54, 1.2  # a letter's width and a line's height, as shares of the font's size
+_PARAGRAPH_GAP = 0.7
 _LANGUAGE_TAGS = {"en": "en-US", "ja": "ja-JP"}
 
 
@@ -95,8 +95,9 @@ def write(frame: Any, texts: Sequence[Text]) -> None:
     for position, text in enumerate(texts):
         paragraph = frame.add_paragraph() if position else frame.paragraphs[0]
         paragraph.text = printable(text.words)
+        paragraph.line_spacing = Pt(text.size * LEADING)  # exact, as Japanese fonts would take more
         if position < len(texts) - 1:
-            paragraph.space_after = Pt(text.size * (0.15 if text.opens else 0.7))
+            paragraph.space_after = Pt(text.size * (0.15 if text.opens else _PARAGRAPH_GAP))
         for font in (paragraph.font, *(run.font for run in paragraph.runs)):
             font.size, font.bold, font.color.rgb = Pt(text.size), text.bold, rgb(text.colour)
 
@@ -180,12 +181,13 @@ class Deck:
         write(heading.text_frame, fitted([Text(title, 40, True, palette.WHITE)], _COVER_TITLE))
         write(line.text_frame, fitted([Text(subtitle, 20, colour=palette.RULE)], _COVER_SUBTITLE))
 
-    def slide(self, title: str, body: Sequence[Text] = ()) -> Any:
+    def slide(self, title: str, body: Sequence[Text] = (), box: Box = BODY) -> Any:
         layout = self._with_body if body else self._title_only
         slide = self._file.slides.add_slide(layout)
         write(slide.shapes.title.text_frame, fitted([Text(title, 26, True, palette.ACCENT)], TITLE))
         if body:
-            write(slide.placeholders[1].text_frame, fitted(body, BODY))
+            _place(slide.placeholders[1], box, MSO_ANCHOR.TOP)
+            write(slide.placeholders[1].text_frame, fitted(body, box))
         number = deepcopy(list(layout.placeholders)[-1].element)
         number.xpath(".//p:cNvPr")[0].set("id", str(len(slide.shapes) + 2))
         slide.shapes.title.element.getparent().append(number)

@@ -22,12 +22,12 @@ from xlsxwriter import Workbook
 
 from segment.document import Bars, Chart, Lines, Numbers, Scatter, Series
 from segment.render import palette
-from segment.render.deck.canvas import LEADING, LETTER, Box, Text, fill, rgb, write
-from segment.render.measuring import printable, shortened, width
+from segment.render.deck.canvas import LETTER, Box, Text, fill, rgb, write
+from segment.render.measuring import printable, shortened, width, wrapped
 from segment.render.numbers import spreadsheet_format, written
 
 _SIZE = 12
-FACT_END = 28  # the characters at the end of a fact that hold its numbers
+_LEADING = 1.5  # of a Japanese font; a chart's lines cannot be set closer
 
 
 class _SteadyWorkbook:
@@ -104,20 +104,26 @@ def _finite(values: Numbers) -> list[float | None]:
 def _bars(slide: Any, bars: Bars, box: Box) -> None:
     count, has_legend = len(bars.categories), len(bars.series) > 1
     below = 46 + 24 * has_legend
-    height = min(box.height - below, count * 64)
-    size = max(min(_SIZE, int(height / count / LEADING)), 6)
-    label_room = min(box.width * 0.52, max(map(width, bars.categories)) * size * LETTER + 24)
-    lines = max(min(int(height / count / size / LEADING), 3), 1)
+    height = min(box.height - below, count * 80)
+    longest = max(map(width, bars.categories))
+    size = max(min(_SIZE + 2 * (longest < 40 and count < 9), int(height / count / _LEADING)), 6)
+    label_room = min(box.width * 0.52, longest * size * LETTER + 28)
+    lines = max(min(int(height / count / size / _LEADING), 3), 1)
     number_format = spreadsheet_format(None, bars.kind)
     data = _CategoryData(number_format)
     room = (label_room - 20) / size / LETTER
-    data.categories = [shortened(printable(label), room, lines, FACT_END) for label in bars.categories]
+    labels = (shortened(printable(label), room, lines) for label in bars.categories)
+    data.categories = ["\n".join(wrapped(label, room)) for label in labels]
     for series in bars.series:
         data.add_series(printable(series.name), _finite(series.values))
     box = box.rows(height + below)[0]
     chart = _add(slide, XL_CHART_TYPE.BAR_CLUSTERED, data, box, XL_LEGEND_POSITION.BOTTOM if has_legend else None)
     _place_plot(chart, label_room / box.width, 0.01, 0.98 - label_room / box.width, height / box.height)
     chart.category_axis.reverse_order, chart.category_axis.tick_labels.font.size = True, Pt(size)
+    # Every label, where a viewer would skip some.
+    chart.element.xpath("//c:catAx/c:noMultiLvlLbl")[0].addprevious(
+        parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
+    )
 
     values = [0, *(value for series in bars.series for value in _finite(series.values) if value is not None)]
     margin = (max(values) - min(values) or 1) * 0.24  # for the numbers at the bars' ends
@@ -132,9 +138,9 @@ def _bars(slide: Any, bars: Bars, box: Box) -> None:
     for drawn, series in zip(plot.series, bars.series, strict=True):
         fill(drawn.format, _colour(series))
         drawn.invert_if_negative = False
-        labels = drawn.data_labels
-        labels.show_value, labels.position, labels.font.size = True, XL_LABEL_POSITION.OUTSIDE_END, Pt(size)
-        labels.number_format, labels.number_format_is_linked = number_format, False
+        ends = drawn.data_labels
+        ends.show_value, ends.position, ends.font.size = True, XL_LABEL_POSITION.OUTSIDE_END, Pt(size)
+        ends.number_format, ends.number_format_is_linked = number_format, False
         for position, segment in enumerate(bars.segments):
             fill(drawn.points[position].format, palette.segment_colour(segment))
 
@@ -149,7 +155,8 @@ def _lines(slide: Any, lines: Lines, box: Box) -> None:
     number_format = spreadsheet_format(None, lines.kind)
     data = _CategoryData(number_format)
     data.categories = [str(x) for x in lines.x]
-    for series in lines.series:
+    ordered = sorted(lines.series, key=lambda series: not series.muted)  # the data on top of its references
+    for series in ordered:
         data.add_series(printable(series.name), _finite(series.values))
     if lines.threshold is not None:
         data.add_series(written(lines.threshold, lines.kind), [lines.threshold] * len(lines.x))
@@ -157,12 +164,14 @@ def _lines(slide: Any, lines: Lines, box: Box) -> None:
     _title(chart.category_axis, lines.x_axis)
     _title(chart.value_axis, lines.y_axis)
     chart.value_axis.has_major_gridlines = True
+    ticks = chart.value_axis.tick_labels
+    ticks.number_format, ticks.number_format_is_linked = number_format, False
     chart.value_axis.major_gridlines.format.line.color.rgb = rgb(palette.RULE)
     chart.value_axis.format.line.fill.background()
     if 0.85 < max(value or 0 for series in data for value in series.values) <= 1:
         chart.value_axis.maximum_scale = 1  # a share cannot pass it
     drawn = list(chart.plots[0].series)
-    for line, series in zip(drawn, lines.series, strict=False):
+    for line, series in zip(drawn, ordered, strict=False):
         line.smooth, line.format.line.width, line.format.line.color.rgb = False, Pt(2), rgb(_colour(series))
         _mark(line.marker, _colour(series), 6)
     if lines.threshold is not None:
@@ -171,7 +180,7 @@ def _lines(slide: Any, lines: Lines, box: Box) -> None:
         level.format.line.width, level.format.line.color.rgb = Pt(1), rgb(palette.MUTED)
     if lines.marked_x is not None and lines.marked_x in lines.x:
         position = list(lines.x).index(lines.marked_x)
-        chosen = drawn[0].points[position]
+        chosen = drawn[ordered.index(lines.series[0])].points[position]
         _mark(chosen.marker, _colour(lines.series[0]), 12)
         _label(chosen, written(lines.series[0].values[position], lines.kind), bold=True)
 
@@ -186,7 +195,8 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> None:
     groups = [group for group in scatter.groups if len(group.coordinates[0])]
     data = _PointData("0.00")
     for group in groups:
-        series = data.add_series(shortened(printable(group.name), 36, 2 if len(groups) <= 10 else 1))
+        name = f"{group.segment}. {group.name}" if group.segment else group.name
+        series = data.add_series(shortened(printable(name), 40))
         for x, y in zip(*group.coordinates[:2], strict=True):
             series.add_data_point(float(f"{x:.5g}"), float(f"{y:.5g}"))
     chart = _add(slide, XL_CHART_TYPE.XY_SCATTER, data, box, XL_LEGEND_POSITION.RIGHT)
@@ -205,10 +215,17 @@ def _scatter(slide: Any, scatter: Scatter, box: Box) -> None:
         axis.format.line.color.rgb = rgb(palette.RULE)
         _title(axis, title)
     size = 8 if sum(map(len, data)) <= 300 else 4
+    taken: list[tuple[float, float, float]] = []  # each label's centre and half its width
     for drawn, group in zip(chart.plots[0].series, groups, strict=True):
         if group.segment:
             _mark(drawn.marker, palette.segment_colour(group.segment), size)
         else:
             _mark(drawn.marker, palette.INK, 5, XL_MARKER_STYLE.DIAMOND)
         for position, label in enumerate(group.labels if group.labelled else ()):
-            _label(drawn.points[position], shortened(label, 24))
+            text = shortened(label, 24)
+            x, y = (axis[position] / unit for axis in group.coordinates[:2])
+            half = width(text) * _SIZE * LETTER / 2
+            # A label that would cover another is left out.
+            if all(abs(x - other_x) > half + room or abs(y - other_y) > _SIZE for other_x, other_y, room in taken):
+                taken.append((x, y, half))
+                _label(drawn.points[position], text)

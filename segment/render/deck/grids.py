@@ -1,6 +1,8 @@
 """Native tables. A table never shrinks to fit, so its rows are measured, and go on to further slides."""
 
-from collections.abc import Iterator, Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,13 +14,13 @@ from pptx.util import Pt
 from segment.document import Column, Overview, Table
 from segment.render import palette
 from segment.render.deck.canvas import LEADING, LETTER, Box, Text, fill, write
-from segment.render.deck.charts import FACT_END
 from segment.render.measuring import line_count, shortened, width
 from segment.render.numbers import written
 
 _SIZES = (14, 13, 12, 11, 10)
 _SIDE, _ABOVE = 5, 2.5  # a cell's margins
-_MOST_NUMBER_COLUMNS = 13
+_BOLDER, _SMALLER = 1.08, 0.75
+_MOST_NAMED_SEGMENTS = 7  # past it, a header has room only for the segment's number
 _MOST_LINES = 3  # of each paragraph in a cell
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
@@ -30,6 +32,12 @@ class Cell:
     bold: bool = False
     background: str | None = None
     colour: str = palette.INK
+    repeated: bool = False  # as the cell above, so it is shown only at the top of a slide
+    small_print: str = ""
+
+    @property
+    def letters(self) -> float:
+        return max(map(width, self.words.split("\n"))) + len(self.small_print) * _SMALLER
 
 
 Row = Sequence[Cell]
@@ -44,22 +52,25 @@ class Grid:
     size: int = _SIZES[0]
 
     def shown(self, cell: Cell, column: int) -> str:
-        return "\n".join(shortened(part, self._room(column), _MOST_LINES, FACT_END) for part in cell.words.split("\n"))
+        return "\n".join(shortened(part, self._room(cell, column), _MOST_LINES) for part in cell.words.split("\n"))
 
     def height(self, row: Row) -> float:
-        lines = max(
-            line_count(self.shown(cell, at), self._room(at) / (1 + 0.06 * cell.bold)) for at, cell in enumerate(row)
-        )
+        lines = max(line_count(self.shown(cell, at), self._room(cell, at)) for at, cell in enumerate(row))
         return lines * self.size * LEADING + 2 * _ABOVE
 
-    def _room(self, column: int) -> float:
-        return max((self.widths[column] - 2 * _SIDE) / self.size / LETTER, 1)
+    def cut_cells(self) -> int:
+        return sum(self.shown(cell, at) != cell.words for row in self.rows for at, cell in enumerate(row))
+
+    def _room(self, cell: Cell, column: int) -> float:
+        room = (self.widths[column] - 2 * _SIDE) / self.size / LETTER / (_BOLDER if cell.bold else 1)
+        return max(room + 0.01, 1)
 
 
 def pages(rows: Sequence[Row], box: Box) -> list[Grid]:
-    """As few slides as the smallest type needs, in the largest type that needs no more, and evenly filled."""
-    by_size = [_paged(Grid(rows, _widths(rows, size, box.width), size), box.height) for size in _SIZES]
-    best = min(by_size, key=len)
+    """In the largest type that needs the fewest slides and cuts the fewest texts, and evenly filled."""
+    sizes = [size for size in _SIZES if _fits(rows, size, box.width)] or _SIZES[-1:]
+    by_size = [_paged(Grid(rows, _widths(rows, size, box.width), size), box.height) for size in sizes]
+    best = min(by_size, key=lambda grids: len(grids) + sum(grid.cut_cells() for grid in grids) / 10)
     whole = replace(best[0], rows=rows)
     tighter = (_paged(whole, box.height * share / 20) for share in range(11, 20) if len(best) > 1)
     return next((each for each in tighter if len(each) == len(best)), best)
@@ -69,33 +80,42 @@ def _paged(grid: Grid, height: float) -> list[Grid]:
     header, *rows = grid.rows
     parts: list[list[Row]] = [[]]
     used = grid.height(header)
-    for row in rows:
+    for whole in rows:
+        row: Row = [replace(cell, words="") if cell.repeated else cell for cell in whole]
         if used + grid.height(row) > height and parts[-1]:
             parts.append([])
-            used = grid.height(header)
+            used, row = grid.height(header), whole
         parts[-1].append(row)
         used += grid.height(row)
     return [replace(grid, rows=[header, *part]) for part in parts]
 
 
-def _widths(rows: Sequence[Row], size: int, total: float) -> list[float]:
-    """Each column gets what it needs; if that is too much, the widest give way first."""
-    needs = []
+def _spans(rows: Sequence[Row], size: int, limit: int) -> list[float]:
+    """The columns' widths if texts and titles wrap at `limit` letters. Numbers never wrap."""
+    spans = []
     for header, *cells in zip(*rows, strict=True):
-        title = max(width(header.words) / 2 + 1, *(min(width(word), 14) for word in [*header.words.split(), ""]))
-        longest = max((width(line) for cell in cells for line in cell.words.split("\n")), default=0)
-        needs.append(max(min(title, 20), longest, 2) * 1.08 * size * LETTER + 2 * _SIDE)
-    limit = total
-    while sum(min(need, limit) for need in needs) > total:
-        limit *= 0.97
-    widths = [min(need, limit) for need in needs]
-    return [each + (total - sum(widths)) / len(widths) for each in widths]
+        longest = max((cell.letters for cell in cells), default=0)
+        word = max(map(width, [*header.words.split(), "00"]))
+        least = max(min(word, 11), longest + 1 if header.centred else min(longest, 18))
+        wanted = max(longest, min(width(header.words) / 2 + 3, 20))
+        spans.append(max(least, min(wanted, limit)) * _BOLDER * size * LETTER + 2 * _SIDE)
+    return spans
+
+
+def _fits(rows: Sequence[Row], size: int, total: float) -> bool:
+    return sum(_spans(rows, size, 0)) <= total
+
+
+def _widths(rows: Sequence[Row], size: int, total: float) -> list[float]:
+    limit = bisect_right(range(1, 120), total, key=lambda limit: sum(_spans(rows, size, limit)))
+    spans = _spans(rows, size, limit)
+    return [span * total / sum(spans) for span in spans]
 
 
 def add_grid(slide: Any, grid: Grid, box: Box) -> float:
     """Gives the height that it took."""
     heights = [grid.height(row) for row in grid.rows]
-    slack = max(min((box.height - sum(heights)) / len(heights), 12), 0)
+    slack = max(min((box.height - sum(heights)) / len(heights), 18), 0)
     box = replace(box, height=sum(heights) + slack * len(heights))
     table = slide.shapes.add_table(len(grid.rows), len(grid.widths), *box.frame).table
     table.horz_banding = False
@@ -113,6 +133,9 @@ def _draw(target: Any, cell: Cell, size: int) -> None:
     # An empty cell would take the height of the default font.
     write(target.text_frame, [Text(cell.words or " ", size, cell.bold, cell.colour)])
     target.text_frame.paragraphs[0].alignment = PP_ALIGN.CENTER if cell.centred else PP_ALIGN.LEFT
+    if cell.small_print:
+        run = target.text_frame.paragraphs[0].add_run()
+        run.text, run.font.size, run.font.bold = cell.small_print, Pt(round(size * _SMALLER)), False
     target.vertical_anchor = MSO_ANCHOR.MIDDLE
     target.margin_left = target.margin_right = Pt(_SIDE)
     target.margin_top = target.margin_bottom = Pt(_ABOVE)
@@ -141,20 +164,29 @@ def overview_rows(overview: Overview) -> Sequence[Row]:
     ]
 
 
-def table_parts(table: Table, count: int) -> Iterator[list[Row]]:
-    """The first `count` rows. A table too wide for a slide comes in parts, which all start with its first columns."""
+def table_parts(table: Table, count: int, total: float) -> list[list[Row]]:
+    """The first `count` rows. A table wider than `total` comes in parts, which all start with its first columns."""
     columns = [column for column in table.columns if column.on_page]
+    if sum(bool(column.segment) for column in columns) > _MOST_NAMED_SEGMENTS:
+        columns = [replace(column, title=str(column.segment or column.title)) for column in columns]
     leading = max(next((at for at, column in enumerate(columns) if column.kind != "text"), 1), 1)
-    rest = columns[leading:]
-    for start in range(0, max(len(rest), 1), _MOST_NUMBER_COLUMNS):
-        part = [*columns[:leading], *rest[start : start + _MOST_NUMBER_COLUMNS]]
-        header: Row = [_coloured(column.title, column.segment, column.kind != "text") for column in part]
-        yield [header, *([_cell(column, row) for column in part] for row in range(count))]
+    rows: list[Row] = [[_coloured(column.title, column.segment, column.kind != "text") for column in columns]]
+    rows += [[_cell(column, row) for column in columns] for row in range(count)]
+    rest = max(len(columns) - leading, 1)
+    for pieces in range(1, rest + 1):
+        step = math.ceil(rest / pieces)
+        starts = range(leading, leading + rest, step)
+        parts: list[list[Row]] = [[[*row[:leading], *row[start : start + step]] for row in rows] for start in starts]
+        if all(_fits(part, _SIZES[-1], total) for part in parts):
+            break
+    return parts
 
 
 def _cell(column: Column, row: int) -> Cell:
     hint, centred = column.hint(row), column.kind != "text"
+    repeated = column.groups and row and column.values[row] == column.values[row - 1]
     words = written(column.values[row], column.kind_at(row))
+    index = written(column.indexes[row], "index") if column.indexes else ""
     if hint.segment:
         return _coloured(words, hint.segment, centred)
     return Cell(
@@ -163,4 +195,6 @@ def _cell(column: Column, row: int) -> Cell:
         hint.strong,
         None if hint.heat is None else palette.heat(hint.heat),
         palette.MUTED if hint.greyed else palette.INK,
+        bool(repeated),
+        f" ({index})" if index else "",
     )

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from segment.document import Advice, Card, Chart, Document, Overview, Paragraph, Section, Table
+from segment.document import Advice, Bars, Card, Chart, Document, Overview, Paragraph, Section, Series, Table
 from segment.render import palette
 from segment.render.deck.canvas import BODY, SLIDE, Box, Deck, Text, add_block, add_text, height_of
 from segment.render.deck.charts import add_chart
 from segment.render.deck.grids import Row, add_grid, overview_rows, pages, table_parts
 from segment.render.measuring import shortened
 from segment.render.numbers import written
-from segment.wording import listed
 
 _MOST_TABLE_ROWS = 60
 _MOST_QUOTES = 3
@@ -30,7 +29,7 @@ def build_deck(document: Document) -> Deck:
     return deck
 
 
-def _heading(words: str, size: float = 14, colour: str = palette.ACCENT) -> Text:
+def _heading(words: str, size: float = 16, colour: str = palette.ACCENT) -> Text:
     return Text(words, size, True, colour, opens=True)
 
 
@@ -43,32 +42,46 @@ def _summary(deck: Deck, section: Section) -> None:
     notices: list[Text] = []
     for block in section.blocks:
         if isinstance(block, Advice):
-            notices.append(Text(block.text, opens=bool(block.fix)))
+            notices.append(Text(block.text, 15, opens=bool(block.fix)))
             notices += [Text(block.fix, 13, colour=palette.MUTED)] if block.fix else []
         elif isinstance(block, Paragraph) and block.style != "note":
             if block.title:
-                findings.append(_heading(block.title, 18, palette.TONES.get(block.tone or "", palette.ACCENT)))
-            findings.append(Text(block.text, 24, True) if block.style == "answer" else Text(block.text))
-    deck.slide(section.title, findings)
+                findings.append(_heading(block.title, 16, palette.TONES.get(block.tone or "", palette.ACCENT)))
+            findings.append(Text(block.text, 20, True) if block.style == "answer" else Text(block.text, 15))
+    words, picture = BODY.columns(0.55, gap=36)
+    together = [*findings, _heading(deck.say("page.notices")), *notices]
+    if (
+        notices and height_of(together, words.width) <= words.height * 1.15
+    ):  # a little smaller, rather than a bare slide
+        findings, notices = together, []
+    slide = deck.slide(section.title, findings, words)
     for block in section.blocks:
         if isinstance(block, Overview):
+            _titled_chart(slide, _shares(deck.say("workbook.shares"), block), picture)
             _grid_slides(deck, deck.say("workbook.overview"), [overview_rows(block)], None)
     if notices:
         deck.slide(deck.say("page.notices"), notices)
 
 
+def _shares(title: str, overview: Overview) -> Chart:
+    rows = overview.rows
+    shares = Series(overview.headers[1], [row.share for row in rows])
+    names = [f"{row.number}. {row.name}" for row in rows]
+    return Chart("shares", title, Bars(names, (shares,), "percent", segments=[row.number for row in rows]))
+
+
 def _card(deck: Deck, card: Card) -> None:
     slide = deck.slide(deck.say("workbook.card", number=card.number, name=card.name))
     add_block(slide, replace(SLIDE, width=18), palette.segment_colour(card.number))
-    texts = [_heading(written(card.share, "percent"), 44), Text(card.summary, 14)]
+    texts = [_heading(written(card.share, "percent"), 44), Text(card.summary)]
     if card.who:
-        texts += [_heading(deck.say("page.who")), *(Text(phrase, 14) for phrase in card.who)]
+        texts += [_heading(deck.say("page.who")), *(Text(phrase) for phrase in card.who)]
     if card.quotes:
         quotes = (Text(shortened(" ".join(quote.split()), 200), 13) for quote in card.quotes[:_MOST_QUOTES])
         texts += [_heading(deck.say("page.quotes")), *quotes]
     elif card.members:
-        texts += [_heading(deck.say("page.members")), Text(listed(deck.language, card.members), 14)]
-    words, picture = BODY.columns(0.3)
+        texts += [_heading(deck.say("page.members")), Text(", ".join(card.members))]
+    words, picture = BODY.columns(0.33)
     add_text(slide, texts, words if card.chart else BODY)
     if card.chart:
         _titled_chart(slide, card.chart, picture)
@@ -92,7 +105,7 @@ def _evidence(deck: Deck, section: Section) -> None:
 
 
 def _titled_chart(slide: Any, chart: Chart, box: Box, note_height: float = 0) -> None:
-    title, rest = box.rows(28)
+    title, rest = box.rows(32)
     add_text(slide, [_heading(chart.title)], title)
     _chart(slide, chart, rest, note_height)
 
@@ -114,7 +127,7 @@ def _table(deck: Deck, table: Table) -> None:
     count = min(table.row_count, table.page_rows or table.row_count, _MOST_TABLE_ROWS)
     cut = deck.say("page.cut_short", shown=count, rows=table.row_count, key=table.key)
     note = " ".join(filter(None, (table.note, cut if count < table.row_count else None)))
-    _grid_slides(deck, table.title, table_parts(table, count), note)
+    _grid_slides(deck, table.title, table_parts(table, count, BODY.width), note)
 
 
 def _grid_slides(deck: Deck, title: str, parts: Iterable[Sequence[Row]], note: str | None) -> None:

@@ -33,6 +33,8 @@ def render_sql(model: Model, dialect: str = "duckdb") -> str:
         f"Gives each {'customer' if model.purchases else 'row'} of the table called data its segment, or NULL if it"
         " has too few answers.",
         "The columns may be loaded as text or typed; load the id as text, or 007 becomes 7.",
+        "Text is read with decimal commas. Do not let a loader take 1.234 for a little over 1."
+        * (model.decimal == ","),
         "" if model.id or model.purchases else "Rows are numbered in the order in which the database reads them.",
     ]
     return query.finish(

@@ -22,7 +22,8 @@ def write_workbook(
         book.sheet(book.say(f"{key}_sheet"), book.say(f"{key}_title")) for key in ("summary", "typing", "assignments")
     )
     write_assignments(assigned, assignments.slice(0, MOST_ASSIGNMENTS), total_rows, assignments_file)
-    for table in document.tables().values():
+    # The tables that the report shows come before those that it leaves to the files.
+    for table in sorted(document.tables().values(), key=lambda table: table.page_rows == 0):
         name = book.say("table_sheet", key=table.key.replace("_", " ").capitalize(), title=table.title)
         write_table(book.sheet(name, table.title), table)
     write_typing(typing, model)

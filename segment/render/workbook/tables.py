@@ -14,10 +14,12 @@ from segment.render.workbook.book import HEADER, MOST_COLUMNS, NOTE, RULED, TITL
 MOST_ROWS = 5_000
 MOST_LISTING_ROWS = 200  # of a table that the report leaves to the files, such as the tree's merges
 _WIDEST = 60
+_LEFT: dict[str, Any] = {"align": "left", "indent": 1}
+_RIGHT: dict[str, Any] = {"align": "right"}
 
 
 def write_table(sheet: Sheet, table: Table) -> None:
-    book, columns = sheet.book, table.columns[:MOST_COLUMNS]
+    book, columns = sheet.book, [column for column in table.columns if _adds_to(table, column)][:MOST_COLUMNS]
     rows = min(table.row_count, MOST_LISTING_ROWS if table.page_rows == 0 else MOST_ROWS)
     widths = [_width(column, rows) for column in columns]
     sheet.set_widths(widths)
@@ -34,8 +36,8 @@ def write_table(sheet: Sheet, table: Table) -> None:
 
     @cache
     def style(number_format: str, hint: Hint) -> int:
-        layout = {"text_wrap": True, "align": "left"} if number_format == "@" else {"align": "right"}
-        return book.style(num_format=number_format, indent=1, **layout, **RULED | _looks(hint))
+        layout = _LEFT | {"text_wrap": True} if number_format == "@" else _RIGHT
+        return book.style(num_format=number_format, **layout, **RULED | _looks(hint))
 
     for row in range(rows):
         cells: list[Cell] = []
@@ -56,6 +58,15 @@ def write_table(sheet: Sheet, table: Table) -> None:
         sheet.add_text(table.note, count, sum(spanned[:count]), **NOTE)
 
 
+def _adds_to(table: Table, column: Column) -> bool:
+    """Of the columns that the report leaves to the files, some are empty or repeat another."""
+    if column.on_page or column.kind != "text" or not table.row_count:
+        return True
+    earlier = table.columns[: table.columns.index(column)]
+    others = [other for other in table.columns if other.on_page or other in earlier]
+    return any(column.values) and all(other.values != column.values for other in others)
+
+
 def _width(column: Column, rows: int) -> float:
     values = column.values[:rows]
     texts = [value for value in values if isinstance(value, str)]
@@ -67,7 +78,7 @@ def _width(column: Column, rows: int) -> float:
 
 
 def _header(column: Column) -> dict[str, Any]:
-    looks = HEADER | {"align": "left" if column.kind == "text" else "right", "indent": 1}
+    looks = HEADER | (_LEFT if column.kind == "text" else _RIGHT)
     return looks | segment_fill(column.segment) if column.segment else looks
 
 
@@ -90,7 +101,7 @@ def write_assignments(sheet: Sheet, assignments: pa.Table, total_rows: int, file
     for field, values in zip(assignments.schema, columns, strict=True):
         fractional = pa.types.is_floating(field.type)
         is_text = not fractional and not pa.types.is_integer(field.type)
-        layout = {"align": "left" if is_text else "right", "indent": 1}
+        layout = _LEFT if is_text else _RIGHT
         styles.append(book.style(num_format="@" if is_text else "0.00" if fractional else "0", **layout))
         header.append((field.name, book.style(**HEADER, align="left", indent=1)))
         texts = {str(value) for value in values if value} if is_text else ()
