@@ -1,6 +1,6 @@
 """The choice of k: the sweep against the twins, and why each other k was rejected."""
 
-from segment.document import Block, Chart, Hint, Lines, Section, Series, Table
+from segment.document import Block, Chart, Hint, Lines, Paragraph, Section, Series, Table
 from segment.methods.choice import LOWEST_STABILITY
 from segment.render.numbers import written
 from segment.report.parts import Words, each_defined
@@ -11,7 +11,7 @@ _MOST_TINY_ROWS = 200
 
 def section(findings: Findings) -> Section:
     words = Words(findings, "choice")
-    blocks: list[Block] = [words.paragraph(f"rule_{_rule(findings)}", **_limits(findings))]
+    blocks: list[Block] = [Paragraph(rule_as_applied(findings, words))]
     if len(findings.sweep) > 1:
         blocks += _charts(findings, words)
     blocks += [_sweep(findings, words), _sizes(findings, words)]
@@ -30,7 +30,7 @@ def why_this_k(findings: Findings) -> str:
         if len(findings.sweep) > 1:
             sentences.append(words("rule_agrees" if choice.k == findings.k else "rule_differs", k=choice.k))
     else:
-        untested = _rule(findings) != "auto" and choice.reason in ("only_one", "mixture", "clearest_break")
+        untested = not _uses_stability(findings) and choice.reason in ("only_one", "mixture", "clearest_break")
         sentences = [words(f"reason_{choice.reason}{'_untested' if untested else ''}", k=choice.k)]
         if choice.runner_up is not None:
             sentences.append(words("runner_up", k=choice.runner_up))
@@ -47,21 +47,33 @@ def rejection(findings: Findings, step: Step) -> str | None:
     reason: str = findings.choice.rejected.get(step.k, "overruled" if step.k == findings.choice.k else "out_of_range")
     if reason == "too_small" and min(step.sizes) < findings.study.segments.min_size:
         reason = "too_few"
+    facts = _limits(findings)
+    if step.stability is not None and step.stability >= _lowest_stability(findings):
+        facts["min_stability"] = facts["minimum"]  # it passed the first bar, and fell at the verdict's
+    stability = written(step.stability, "decimal")
     return words(
         f"rejected_{reason}",
         best=findings.choice.k,
         k=findings.k,
         share=f"{min(step.shares):.1%}",
         count=min(step.sizes),
-        stability=written(step.stability, "decimal"),
-        **_limits(findings),
+        stability=written(step.stability, "precise") if stability == facts["min_stability"] else stability,
+        **facts,
     )
 
 
-def _rule(findings: Findings) -> str:
-    if findings.study.segments.rule == "r_squared":
-        return "r_squared"
-    return "untested" if findings.chosen.stability is None else "auto"
+def rule_as_applied(findings: Findings, words: Words) -> str:
+    """The rule's conditions, then the branch of it that decided. The methods paragraph words the same keys."""
+    choice, uses_stability = findings.choice, _uses_stability(findings)
+    branch = {"clearest_break": "break"}.get(choice.reason, choice.reason) if choice.qualified else "unqualified"
+    if branch not in ("elbow", "unqualified") and not uses_stability:
+        branch += "_untested"
+    keys = ("rule_size_and_stability" if uses_stability else "rule_size", f"rule_{branch}")
+    return words.sentences(words(key, k=choice.k, **_limits(findings)) for key in keys)
+
+
+def _uses_stability(findings: Findings) -> bool:
+    return findings.study.segments.rule == "auto" and findings.chosen.stability is not None
 
 
 def _lowest_stability(findings: Findings) -> float:
@@ -73,6 +85,7 @@ def _limits(findings: Findings) -> dict[str, object]:
         "min_share": f"{100 * findings.study.segments.min_share:g}%",
         "min_size": findings.study.segments.min_size,
         "min_stability": written(_lowest_stability(findings), "decimal"),
+        "minimum": written(findings.study.stability.minimum, "decimal"),
     }
 
 
@@ -89,7 +102,7 @@ def _charts(findings: Findings, words: Words) -> list[Chart]:
     fit = chart("r_squared", [step.r_squared for step in sweep], *twin)
     if findings.chosen.stability is None:
         return [fit, chart("semipartial_r_squared", [step.semipartial_r_squared for step in sweep])]
-    return [fit, chart("stability", [step.stability for step in sweep], threshold=_lowest_stability(findings))]
+    return [fit, chart("stability", [step.stability for step in sweep], threshold=findings.study.stability.minimum)]
 
 
 def _twin_r_squared(findings: Findings) -> list[float | None]:

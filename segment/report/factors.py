@@ -41,7 +41,9 @@ def _lead(findings: Findings, reduction: Reduction, words: Words) -> Paragraph:
         chi_squared, p = written(factors.bartlett_chi_squared, "number"), written(factors.bartlett_p, "p_value")
         sentences.append(words("bartlett", chi_squared=chi_squared, p=p if p.startswith("<") else f"={p}"))
     if factors.at_bound:
-        sentences.append(words("at_bound", labels=[findings.feature_labels[column] for column in factors.at_bound]))
+        sentences.append(
+            words("at_bound", labels=words.quoted(findings.feature_labels[row] for row in factors.at_bound))
+        )
     if grade := words.grade("agreement", reduction.agreement):
         sentences.append(words("agreement", rand=written(reduction.agreement, "decimal"), grade=grade))
     return Paragraph(words.sentences(sentences))

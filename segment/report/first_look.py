@@ -13,7 +13,7 @@ _MOST_STEPS = 12  # a variable with no more values is a scale, whose points woul
 
 def section(findings: Findings) -> Section | None:
     look = findings.first_look
-    if look is None:
+    if look is None or not look.labels:  # categories alone have neither scatter nor outliers
         return None
     words, count = Words(findings, "appendix"), len(look.labels)
     rows = spaced_rows(len(look.values), _MOST_MARKERS // max(count * (count - 1) // 2, 1))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from segment.document import Paragraph, Section
 from segment.model.basis import ColumnBasis
 from segment.render.numbers import written
+from segment.report.choice import rule_as_applied
 from segment.report.parts import Words, population
 from segment.report.trees import tree_method
 from segment.workflow.findings import Findings
@@ -68,12 +69,7 @@ def _clustering(findings: Findings, words: Words) -> Iterator[str]:
     settings, ks = findings.study.segments, [step.k for step in findings.sweep]
     yield words("tree", count=findings.hierarchy.tree.rows, **tree_method(findings.hierarchy, words))
     yield words(f"sweep_{settings.method}", first=min(ks), last=max(ks), starts=settings.starts)
-    rule: str = "fixed" if findings.k_is_fixed else settings.rule
-    if rule == "auto" and findings.chosen.stability is None:
-        rule = "untested"
-    if rule != "fixed" and not findings.choice.qualified:
-        rule = "unqualified"
-    yield words(f"rule_{rule}", k=findings.k, min_share=f"{100 * settings.min_share:g}%")
+    yield words("rule_fixed", k=findings.k) if findings.k_is_fixed else rule_as_applied(findings, words)
     yield words("result", r_squared=written(findings.chosen.r_squared, "precise"))
 
 

@@ -23,7 +23,7 @@ def section(findings: Findings) -> Section | None:
         words("note", base=SMALL_BASE),
         page_rows=sum(len(profile.measures) for profile in leading_profiles(profiles)),
     )
-    paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=differing[:3])
+    paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=words.quoted(differing[:3]))
     return Section("others", words("title"), (paragraph, _ranking(findings, words), table))
 
 

@@ -20,6 +20,7 @@ GRADES = {
     "kmo": (0.5, 0.7, 0.8),
 }
 MOST_PAGE_CELLS = 6_000
+_LONGEST_QUOTED = 60
 
 
 class Words:
@@ -37,6 +38,11 @@ class Words:
 
     def sentences(self, sentences: Iterable[str]) -> str:
         return self("page.between_sentences").join(sentences)
+
+    def quoted(self, labels: Iterable[str]) -> list[str]:
+        """Labels fit to stand in a sentence."""
+        cut = (label if len(label) <= _LONGEST_QUOTED else f"{label[:_LONGEST_QUOTED].rstrip()}…" for label in labels)
+        return [self("profiles.quoted", label=label) for label in cut]
 
     def column(self, key: str, kind: Kind, values: Iterable[Value], **options: Any) -> Column:
         """A column titled by its key in `columns.toml`."""

@@ -25,7 +25,9 @@ def section(findings: Findings) -> Section | None:
     ranked = sorted(profiles, key=lambda profile: -np.nan_to_num(profile.effect_size))
     leading = leading_profiles(ranked)
     whole = Table("profiles", words("table"), profile_columns(findings, profiles), words("note"))
-    blocks: list[Block] = [words.paragraph("lead", count=len(profiles), labels=[one.label for one in ranked[:3]])]
+    blocks: list[Block] = [
+        words.paragraph("lead", count=len(profiles), labels=words.quoted(one.label for one in ranked[:3]))
+    ]
     if len(leading) == len(profiles):
         blocks.append(replace(whole, on_deck=True))
     else:

@@ -1,5 +1,7 @@
 """The short questionnaire: the few questions that best recover the segments."""
 
+from dataclasses import replace
+
 from segment.document import Chart, Hint, Lines, Section, Series, Table
 from segment.methods.short_form import CLOSE, ENOUGH, FOLDS
 from segment.render.numbers import written
@@ -29,7 +31,7 @@ def section(findings: Findings) -> Section | None:
         words.column("questions", "plain", counts, hints=marked),
         words.column("question", "text", findings.questionnaire.labels[: len(counts)], hints=marked),
         words.column("accuracy", "percent", series.values, hints=marked),
-        *segment_columns(findings, "percent", form.by_segment),
+        *(replace(column, hints=marked) for column in segment_columns(findings, "percent", form.by_segment)),
     )
     blocks = (
         lead,

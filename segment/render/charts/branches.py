@@ -77,8 +77,8 @@ def flows(plot: Flows) -> Figure:
         )
     names = [plain(name) for name in plot.stages]
     names[plot.marked_stage] = f"<b>{names[plot.marked_stage]}</b>"
-    stages = axis(tickvals=list(range(len(names))), ticktext=names, side="top", showgrid=False)
-    downward = axis(visible=False, range=[1 + _GAPS, 0])
+    stages = axis(tickvals=list(range(len(names))), ticktext=names, side="top", showgrid=False, showline=False)
+    downward = axis(visible=False, range=[1 + _GAPS, -0.02])
     return assemble(traces, 400, xaxis=stages, yaxis=downward, shapes=shapes, barmode="overlay")
 
 

@@ -11,9 +11,10 @@ from segment.methods.arrays import Floats
 from segment.render import palette
 from segment.render.charts.style import Figure, assemble, axis, plain, width_of, wrapped
 
-_MAP_HEIGHT = 560
-_MAP_PIXELS = np.array([620, 480])  # inside the axes, on paper, where labels are most crowded
+_MAP_HEIGHT = 620
+_MAP_PIXELS = np.array([560, 500])  # inside the axes, on paper, where labels are most crowded
 _LABEL_WIDTH = 22
+_LABEL_ROUNDS = 3
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
 _SIDES = {
     "top center": (0, 1),
@@ -69,7 +70,11 @@ def matrix(plot: ScatterMatrix) -> Figure:
     values = [_rounded(column[order], logged) for column, logged in zip(columns, plot.logged, strict=True)]
     colours = {number: palette.segment_colour(number) for number in set(numbers)}
     size = max(len(values) - 1, 1)
-    marker = {"color": [colours[numbers[row]] for row in order], "size": 6 if size == 1 else 4, "opacity": 0.75}
+    marker = {
+        "color": [colours[numbers[row]] for row in order],
+        "size": 7 if size == 1 else 6 if len(order) <= 100 else 4,
+        "opacity": 0.75,
+    }
     points = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "skip"}
 
     def side(variable: int, place: int, anchor: str) -> dict[str, Any]:
@@ -121,21 +126,24 @@ def _badge(group: Points) -> dict[str, Any]:
 
 
 def _label_sides(groups: Sequence[Points]) -> list[str]:
-    """For each label in turn, the side of its point on which it covers least of the points and earlier labels."""
+    """For each label in turn, the side of its point on which it covers least of the points and the other labels."""
     if not groups:
         return []
     places = np.hstack([group.coordinates for group in groups]).T
     places = places / ((np.ptp(places, axis=0) / _MAP_PIXELS).max() or 1)
     labels = [label for group in groups for label in group.labels]
     directions, names = np.array(list(_SIDES.values())), list(_SIDES)
-    centres, halves, sides = places, np.full(places.shape, 4.0), []
-    for place, label in zip(places, labels, strict=True):
-        half = np.array([3.0 * min(width_of(label), _LABEL_WIDTH), 6.0])
-        options = place + directions * (half + 5)
+    count = len(places)
+    # Boxes, as centres and half sizes: the labels, which start on their points, and then the points.
+    centres = np.vstack([places, places])
+    halves = np.array([[3.0 * min(width_of(label), _LABEL_WIDTH), 6.0] for label in labels] + [[5.0, 5.0]] * count)
+    sides = [""] * count
+    for label in [*range(count)] * _LABEL_ROUNDS:
+        half = halves[label]
+        options = places[label] + directions * (half + 6)
         overlaps = (half + halves - np.abs(options[:, None] - centres)).clip(0, 2 * np.minimum(half, halves))
-        best = int(overlaps.prod(axis=2).sum(axis=1).argmin())
-        centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
-        sides.append(names[best])
+        best = int(np.delete(overlaps.prod(axis=2), label, axis=1).sum(axis=1).argmin())
+        centres[label], sides[label] = options[best], names[best]
     return sides
 
 

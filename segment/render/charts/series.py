@@ -44,7 +44,11 @@ def lines(plot: Lines) -> Figure:
             "x": list(plot.x),
             "y": list(series.values),
             "line": {"color": _colour(series), "width": 2, "dash": "dash" if series.muted else "solid"},
-            "marker": {"size": [11 if x == plot.marked_x and not series.muted else 6 for x in plot.x], "opacity": 1},
+            "marker": {
+                "size": [11 if x == plot.marked_x and not series.muted else 6 for x in plot.x],
+                "opacity": 1,
+                "line": {"width": 0},
+            },
             "hovertext": [written(value, plot.kind) for value in series.values],
             "hoverinfo": "text",
         }

@@ -12,7 +12,7 @@ from segment.render.page.segments import card_html, overview_html
 from segment.render.page.tables import table_html
 
 _TAGS = {"body": "p", "answer": "h2", "heading": "h3", "note": "p", "quotation": "blockquote"}
-_CHART = Markup("""<figure class="drawing"><figcaption>{title}</figcaption>{legend}
+_CHART = Markup("""<figure class="drawing {kind}"><figcaption>{title}</figcaption>{legend}
 <div class="chart" id="chart-{key}" role="img" aria-label="{title}"></div>{note}</figure>
 """)
 
@@ -32,8 +32,6 @@ def _row(block: Block) -> str | None:
     match block:
         case Advice():
             return "notices"
-        case Card():
-            return "cards"
         case Chart(half=True):
             return "halves"
         case Paragraph(title=str()):
@@ -59,5 +57,6 @@ def _block(block: Block, words: Mapping[str, str]) -> Markup:
         case Chart():
             groups = block.plot.groups if isinstance(block.plot, Scatter | ScatterMatrix) else ()
             names = legend((group.segment, group.name) for group in groups if group.segment)
-            return _CHART.format(title=block.title, legend=names, key=block.key, note=element("p", block.note, "note"))
+            kind, note = type(block.plot).__name__.lower(), element("p", block.note, "note")
+            return _CHART.format(kind=kind, title=block.title, legend=names, key=block.key, note=note)
     assert_never(block)

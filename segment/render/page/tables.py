@@ -12,8 +12,9 @@ from segment.render.page.markup import NOTHING, chip, element, joined, legend, n
 
 _MOST_NAMED = 7  # with more segments, the headers show numbers, and a legend the names
 _MOST_ABREAST = 12  # with more numbers in a row than A4 holds, the table is repeated for the rest
-_MOST_NARROW = 4
 _MOST_UNBROKEN = 15  # rows that are kept on one sheet of paper
+_GRID = Markup("""{legend}<div class="scroll"><table class="grid" style="--segments:{segments}">
+<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>""")
 _SIGNS = {0: "", 1: "<i>▲</i>", -1: "<i>▼</i>"}
 
 
@@ -54,9 +55,7 @@ def _grid(columns: Sequence[Column], rows: int) -> Markup:
     cells = zip(*(_cells(column, rows) for column in columns), strict=True)
     body = Markup("".join(f"<tr>{''.join(row)}</tr>\n" for row in cells))
     key = NOTHING if has_names or rows_name_them else legend(segments)
-    style = "narrow" if len(columns) <= _MOST_NARROW and columns[-1].kind != "text" else "wide"
-    template = '{}<div class="scroll"><table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
-    return Markup(template).format(key, style, head, body)
+    return _GRID.format(legend=key, segments=len(segments), head=head, body=body)
 
 
 def _header(column: Column, has_names: bool) -> Markup:

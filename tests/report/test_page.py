@@ -1,0 +1,91 @@
+import re
+from contextlib import contextmanager
+from dataclasses import replace
+
+import plotly.graph_objects as go
+import pytest
+
+from segment.document import Chart
+from segment.render.charts import figure
+from segment.render.html import render_html, render_summary_html
+from segment.report.build import build_document
+from tests.report.runs import AWKWARD, KINDS, document, findings
+
+
+def charts(report):
+    return [block for block in report.blocks() if isinstance(block, Chart)]
+
+
+@contextmanager
+def opened(browser, report, folder):
+    """The page with all its charts drawn. It must neither log an error nor ask for anything."""
+    path, faults = folder / "report.html", []
+    path.write_text(render_html(report), "utf-8")
+    with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        local = (path.as_uri(), "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-drawn]", timeout=90_000)
+        yield page
+    assert faults == []
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_run_has_a_page_with_nothing_undefined(kind, language):
+    markup = render_html(document(kind, language)).partition("<script>")[0]
+    assert f'<html lang="{language}">' in markup
+    assert re.findall(r"\b(?:nan|NaN|None|inf|Infinity)\b(?! of)", markup) == []
+
+
+@pytest.mark.parametrize("kind", ["factors", "cut", "one_variable", "texts"])
+def test_plotly_accepts_every_figure(kind):
+    for chart in charts(document(kind)):
+        built = figure(chart.plot)
+        assert go.Figure(data=built["data"], layout=built["layout"]).data
+
+
+def test_the_same_findings_give_the_same_bytes():
+    assert render_html(build_document(findings("survey"))) == render_html(document("survey"))
+
+
+def test_the_notebook_summary_has_no_script_and_keeps_labels_as_text():
+    fragment = render_summary_html(document("awkward"))
+    assert "<script" not in fragment
+    assert "&lt;/script&gt;&lt;b&gt;" in fragment
+    assert "</script>" not in fragment
+
+
+def test_thousands_of_profile_lines_keep_the_page_small():
+    found = findings("survey")
+    wide = replace(found, basis_profiles=found.basis_profiles * 170, other_profiles=found.other_profiles * 1000)
+    report = build_document(wide)
+    assert report.tables()["profiles"].row_count == 1020
+    assert len(render_html(report).encode()) < 6_000_000
+
+
+def test_every_chart_is_drawn_offline_and_fits_the_paper(browser, tmp_path):
+    report = document("cut", "ja")
+    with opened(browser, report, tmp_path) as page:
+        for chart in charts(report):
+            assert page.locator(f"#chart-{chart.key} :is(.trace, .gl-container canvas)").count(), chart.key
+        assert page.locator(".overview").bounding_box()["y"] < 400
+        assert page.evaluate("document.querySelector('.snapshot').src.length") > 20_000
+
+        page.set_viewport_size({"width": 688, "height": 1000})
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 688
+        assert page.locator(".snapshot").is_visible()
+
+
+def test_labels_stay_text_in_the_page_and_the_charts(browser, tmp_path):
+    with opened(browser, document("awkward"), tmp_path) as page:
+        assert page.title() == AWKWARD[1]
+        assert set(AWKWARD) <= set(page.locator("#table-profiles td").all_text_contents())
+        assert set(AWKWARD) <= set(page.locator("#chart-variable_tree .ytick text").all_text_contents())
+        ids = {f"{AWKWARD[row % 4]}{row}" for row in range(36)}
+        assert set(page.locator("#chart-map .textpoint text").all_text_contents()) == ids
+        assert page.locator("script").count() == 3
