@@ -1,7 +1,6 @@
 """Whether the segments hold: resampling, the twins, and the discriminant's confusion table."""
 
 from segment.document import Bars, Block, Chart, Hint, Paragraph, Section, Series, Table
-from segment.methods.twins import required_lead
 from segment.render.numbers import written
 from segment.report.parts import Words, each_defined, name_column, row_shares, segment_columns
 from segment.workflow.findings import Findings, Twins
@@ -42,8 +41,7 @@ def _against_twins(findings: Findings, twins: Twins, words: Words) -> Table:
         words.column("twins", "decimal", copies, hints=hints),
     )
     minimum = written(findings.study.stability.minimum, "decimal")
-    lead = written(required_lead(round(findings.rows.effective)), "percent")
-    note = words("twins_note", count=twins.count, rows=twins.rows, minimum=minimum, lead=lead)
+    note = words("twins_note", count=twins.count, rows=twins.rows, minimum=minimum)
     return Table("twins", words("twins"), columns, note, on_deck=True)
 
 

@@ -12,6 +12,14 @@ from segment.report.build import build_document
 
 AWKWARD = ["=1+1", "</script><b>", "O'Neil", "%{x} <br> &amp; {0}"]
 QUICK = {"segments": {"range": [2, 5], "starts": 5}, "stability": {"resamples": 8, "starts": 2}}
+VARIATIONS = {
+    "survey": {},
+    "factors": {"weight": "wt", "reduce": {"method": "pca", "count": 2}, "compare_with": "region"},
+    "fixed": {"segments": {"k": 4, "range": [2, 5]}, "stability": {"resamples": 0}},
+    "cut": {"segments": {"method": "hierarchy", "range": [2, 5]}, "map": {"dimensions": 3}},
+    "unqualified": {"segments": {"range": [3, 5], "min_share": 0.4}},
+    "one_variable": {"segment_on": "spend"},
+}
 
 
 def survey(rows=240):
@@ -62,18 +70,10 @@ def _study(kind):
         return {"transactions": {"customer": "who", "date": "day", "amount": "total"}}, _purchases()
     if kind == "three_rows":
         return {"segment_on": "x", "segments": {"k": 3}}, pd.DataFrame({"x": [0, 1, 5]})
-    settings = {
-        "survey": {},
-        "factors": {"weight": "wt", "reduce": {"method": "pca", "count": 2}, "compare_with": "region"},
-        "fixed": {"segments": {"k": 4, "range": [2, 5]}, "stability": {"resamples": 0}},
-        "cut": {"segments": {"method": "hierarchy", "range": [2, 5]}, "map": {"dimensions": 3}},
-        "unqualified": {"segments": {"range": [3, 5], "min_share": 0.4}},
-        "one_variable": {"segment_on": "spend"},
-    }
-    return ratings | settings[kind], survey()
+    return ratings | VARIATIONS[kind], survey()
 
 
-KINDS = ["survey", "factors", "fixed", "cut", "unqualified", "one_variable", "three_rows", "awkward", "texts", "purchases", "distances"]
+KINDS = [*VARIATIONS, "three_rows", "awkward", "texts", "purchases", "distances"]
 
 
 @cache
