@@ -152,7 +152,7 @@ def _coloured(words: str, segment: int | None, centred: bool = True) -> Cell:
 
 def overview_rows(overview: Overview) -> Sequence[Row]:
     titles = zip(("", *overview.headers), (True, False, True, False, True), strict=True)
-    return [[_coloured(title, None, centred) for title, centred in titles]] + [
+    rows = [[_coloured(title, None, centred) for title, centred in titles]] + [
         [
             _coloured(str(row.number), row.number),
             Cell(row.name, bold=True),
@@ -162,6 +162,7 @@ def overview_rows(overview: Overview) -> Sequence[Row]:
         ]
         for row in overview.rows
     ]
+    return rows if any(row.stability is not None for row in overview.rows) else [row[:-1] for row in rows]
 
 
 def table_parts(table: Table, count: int, total: float) -> list[list[Row]]:

@@ -135,6 +135,9 @@ def _number(cell: str, digits: str, decimal: DecimalMark) -> str:
     allowed = "{" + ",".join(f'"{each}"' for each in "0123456789.,e+-") + "}"
     only_allowed = f'SUMPRODUCT(LEN({digits})-LEN(SUBSTITUTE({digits},{allowed},"")))=LEN({digits})'
     sign_first = f'ISERROR(FIND("-",SUBSTITUTE({digits},"e-",""),2))'
+    # No sign was taken from between the digits, as in 5%10.
+    in_one_piece = f'ISNUMBER(FIND(SUBSTITUTE({digits},"-",""),SUBSTITUTE(ASC({cell}),"-","")))'
+    readable = f'AND({digits}<>"",{only_allowed},{sign_first},{in_one_piece})'
     thousands = f'IFERROR(MID({digits},FIND("{decimal}",{digits}&"{decimal}")-4,1)="{group}",FALSE)'
     grouped = f'AND({thousands},LEFT(SUBSTITUTE({digits},"-",""))<>"0")'
     # A point that marks no thousands is a decimal point under either mark.
@@ -143,4 +146,4 @@ def _number(cell: str, digits: str, decimal: DecimalMark) -> str:
         f'IF(OR(ISERROR(FIND("{group}",{digits})),{grouped}),_xlfn.NUMBERVALUE({digits},"{decimal}","{group}"),'
         f'IF(ISERROR(FIND(",",{digits})),{pointed},""))'
     )
-    return f'IF(ISNUMBER({cell}),{cell},IF(AND({digits}<>"",{only_allowed},{sign_first}),IFERROR({value},""),""))'
+    return f'IF(ISNUMBER({cell}),{cell},IF({readable},IFERROR({value},""),""))'

@@ -36,6 +36,8 @@ def _paragraph(sheet: Sheet, paragraph: Paragraph) -> None:
 def _overview(sheet: Sheet, overview: Overview) -> None:
     style = sheet.book.style
     name, share, facts, stability = overview.headers
+    if all(row.stability is None for row in overview.rows):
+        stability = ""
     left, centre = style(**HEADER), style(**HEADER, align="center")
     sheet.add(lines=0.2)
     sheet.add([("", left), (name, left), (share, centre), (facts, left), (stability, centre), ("", left)], 1)
