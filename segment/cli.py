@@ -7,7 +7,7 @@ import signal
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -92,10 +92,8 @@ def score(
     from segment.wording import say
 
     loaded = load_model(model)
-    mark = None if decimal is None else "," if decimal == "," else "."
-    options = ReadOptions(
-        sheet=sheet, encoding=encoding, header_rows=header_rows, decimal=mark, date_format=date_format
-    )  # type: ignore[arg-type]
+    mark: Literal[".", ","] = "," if decimal == "," else "."
+    options = ReadOptions(sheet, encoding, header_rows, mark if decimal else None, date_format)
     scored = scoring.score(loaded, data, out, as_of, options)
     print(
         say(loaded.language, "terminal.scored", assigned=scored.assigned, rows=scored.rows, path=out),

@@ -44,14 +44,15 @@ class Terminal(Progress):
         if self.spinner:
             self.spinner.update(say(self.language, f"steps.{step}"))
 
+    def compiling(self) -> None:
+        self._note(say(self.language, "steps.compile"))
+
     def guessed(self, study: Study) -> None:
+        self._note(say(self.language, "terminal.guessed") + "\n" + textwrap.indent(dump_study(roles(study)), "  "))
+
+    def _note(self, text: str) -> None:
         self.__exit__()
-        print(
-            say(self.language, "terminal.guessed"),
-            textwrap.indent(dump_study(roles(study)), "  "),
-            sep="\n",
-            flush=True,
-        )
+        print(text, flush=True)
         if self.spinner:
             self.spinner.start()
 

@@ -1,6 +1,7 @@
 """What a run gives back."""
 
 import weakref
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,9 +57,13 @@ class Result:
         found["memberships"] = pa.concat_tables(tables.memberships(self._outcome).tables())
         return {name: to_frame(table) for name, table in found.items()}
 
-    def save(self, folder: str | Path) -> Path:
-        """Write the run folder, which must be new or empty."""
-        return save_run(self._outcome, self.document, self.summary, self._data_sha256, self._progress, Path(folder))
+    def save(self, folder: str | Path, *, data_path: str | None = None) -> Path:
+        """Write the run folder, which must be new or empty. `data_path` is what its study calls the data file."""
+        outcome = self._outcome
+        if data_path is not None:
+            study = self.study.replace(data=self.study.data.replace(path=data_path))
+            outcome = replace(outcome, findings=replace(self.findings, study=study))
+        return save_run(outcome, self.document, self.summary, self._data_sha256, self._progress, Path(folder))
 
     def __repr__(self) -> str:
         return "\n".join(headline(self.findings))

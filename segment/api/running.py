@@ -40,6 +40,7 @@ def run(
         from threadpoolctl import threadpool_limits
 
         from segment.api.result import Result
+        from segment.methods.kernels.compiling import announcing_compilation
         from segment.sources.chunks import start_engine
         from segment.sources.opening import fingerprint
         from segment.workflow.procedure import run_procedure
@@ -47,7 +48,7 @@ def run(
         engine = start_engine(settled.engine.dask)
     try:
         # The work is already spread over the cores, and a threaded BLAS would sum in another order.
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), announcing_compilation(progress.compiling):
             return Result(run_procedure(settled, source, engine, progress), fingerprint(source), engine, progress)
     except BaseException:
         engine.close()

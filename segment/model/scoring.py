@@ -78,14 +78,14 @@ def assign(model: Model, data: "pd.DataFrame | str | Path", as_of: str | None) -
 
 
 def scored_chunks(
-    model: Model, data: "pd.DataFrame | str | Path", options: ReadOptions, as_of: str | None, fitness: Fitness
+    model: Model, data: "pd.DataFrame | str | Path | Source", options: ReadOptions, as_of: str | None, fitness: Fitness
 ) -> Iterator[pa.Table]:
     basis = model.scoring_basis()
     if as_of and not model.purchases:
         raise SegmentError("`as_of` is for models of a purchase log, and this model is not one. Leave it out.")
     needed = (model.purchases or basis).column_names
     options = replace(options, language=model.language, expected=tuple(needed))
-    source = open_source(Path(data) if isinstance(data, str) else data, options)
+    source = data if isinstance(data, Source) else open_source(Path(data) if isinstance(data, str) else data, options)
     found = _find_columns(source, needed, model.id)
     if model.id not in found:
         model = model.model_copy(update={"id": None})
@@ -127,9 +127,10 @@ def _read_renamed(found: dict[str, str], part: Part) -> pa.Table:
 
 def _decimal(model: Model, source: Source, table: pa.Table, names: list[str]) -> DecimalMark:
     """A few rows often cannot show their decimal mark; the fitted file's then holds."""
+    if source.options.decimal:
+        return source.options.decimal
     try:
-        cells = {name: table[name][:2_000] for name in names}
-        return source.options.decimal or decimal_mark(cells, source.decimal_hint or model.decimal)
+        return decimal_mark({name: table[name][:2_000] for name in names}, source.decimal_hint or model.decimal)
     except SegmentError:
         return model.decimal
 

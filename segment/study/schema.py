@@ -66,7 +66,8 @@ class Data(Settings):
     holds: Literal["rows", "distances", "similarities"] = "rows"
     sheet: Text | None = None
     encoding: str | None = None
-    header_rows: Annotated[Count, Field(le=10)] | None = None
+    header_rows: Annotated[Whole, Field(ge=0, le=10)] | None = None
+    """Not counting titles; 0 if the file has no header."""
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
     """Such as %d/%m/%Y."""

@@ -141,7 +141,7 @@ def _about_the_tree(findings: Findings, setup: Setup) -> Iterator[Notice]:
     if study.segments.method == "hierarchy":
         if tree.tied_at(findings.k):
             yield Notice("ties", {"k": findings.k})
-        elif np.isclose(np.diff(tree.heights), 0, atol=1e-10 * tree.heights.max()).mean() > 0.05:
+        elif np.isclose(np.diff(tree.heights), 0, atol=1e-10 * tree.heights.max()).sum() > 0.05 * tree.rows:
             yield Notice("ties_below")
     if study.weight and setup.space.metric.needs_all_pairs:
         yield Notice("unweighted_tree", fix=yaml_line(hierarchy={"distance": "euclidean", "linkage": "ward"}))

@@ -10,7 +10,7 @@ from segment.methods.discriminant import cross_validate
 from segment.methods.twins import make_twins, verdict
 from segment.model.basis import ColumnBasis
 from segment.workflow.clustering import Solution, r_squared, resample, solve
-from segment.workflow.findings import Twins, Verdict
+from segment.workflow.findings import Reduction, Twins, Verdict
 from segment.workflow.setting_up import Setup
 from segment.workflow.space import Space
 
@@ -60,14 +60,18 @@ def judge(setup: Setup, ks: list[int], chosen: Solution, stability: float) -> Ju
     return Judgement(found, twins)
 
 
-def agreement_without_reduction(setup: Setup, chosen: Solution) -> float | None:
-    """The adjusted Rand index between the segments and those of the variables themselves."""
+def judge_reduction(setup: Setup, chosen: Solution) -> Reduction | None:
+    """How far the segments agree with those of the variables themselves."""
+    if setup.factors is None:
+        return None
     rows = sample_rows(len(setup.space), MOST_AGREEMENT_ROWS, setup.study.seed)
     space, k = setup.space.take(rows), len(chosen.centres)
     table = space.features if space.table is space.points else space.table
     raw = Space(space.features, space.weights, space.features, table, space.metric)
     found = solve(raw, [k], setup.study, setup.study.segments.starts)
-    return adjusted_rand(chosen.labels[rows], found[k].labels, space.weights) if found else None
+    return Reduction(
+        setup.factors, adjusted_rand(chosen.labels[rows], found[k].labels, space.weights) if found else None
+    )
 
 
 def _twin_spaces(setup: Setup, rows: int) -> list[Space]:

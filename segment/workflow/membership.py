@@ -47,9 +47,9 @@ def count_members(setup: Setup, sweep: Sweep) -> Memberships:
     centres = {k: solution.centres for k, solution in found.items()}
     chunks = setup.batches.keep(partial(_label, centres), setup.sample_rows, _cuts_by_chunk(setup, found))
     counts = list(chunks.map(_counts))
-    sizes = {k: sum(each[k][0] for each in counts) for k in found}
-    tables = {k: sum(each[k][1] for each in counts) for k in found}
-    shares = {k: np.sum(table, axis=1) / np.sum(table) for k, table in tables.items()}
+    sizes = {k: np.sum([each[k][0] for each in counts], axis=0) for k in found}
+    tables = {k: np.sum([each[k][1] for each in counts], axis=0) for k in found}
+    shares = {k: table.sum(axis=1) / table.sum() for k, table in tables.items()}
     # Rounded, so that the weights' scale cannot turn equal shares into unequal ones.
     order = {k: np.argsort(-shares[k].round(12), kind="stable") for k in found}
     renumbering = {k: np.append(np.argsort(order[k]), -1) for k in found}
@@ -59,9 +59,9 @@ def count_members(setup: Setup, sweep: Sweep) -> Memberships:
         solutions={
             k: Solution(centres[k][order[k]], renumbering[k][found[k].labels], found[k].r_squared) for k in found
         },
-        sizes={k: np.take(sizes[k], order[k]) for k in found},
+        sizes={k: sizes[k][order[k]] for k in found},
         shares={k: shares[k][order[k]] for k in found},
-        splits={k: (tables[k] / np.sum(tables[k]))[np.ix_(order[k], order[k + 1])] for k in found if k + 1 in found},
+        splits={k: (tables[k] / tables[k].sum())[np.ix_(order[k], order[k + 1])] for k in found if k + 1 in found},
     )
 
 
@@ -84,14 +84,14 @@ def _label(centres: dict[int, Floats], batch: Batch, tree_rows: Integers, cuts: 
 
 def _counts(members: Members) -> dict[int, tuple[Integers, Floats]]:
     """For each k, the sizes, and the weights against the segments of k + 1 (one column, if there is no k + 1)."""
-    counts = {}
+    counts: dict[int, tuple[Integers, Floats]] = {}
     for k, labels in members.labels.items():
         width, after = (k + 2, members.labels[k + 1]) if k + 1 in members.labels else (2, np.minimum(labels, 0))
         cells = (labels.astype(np.intp) + 1) * width + (after + 1)
         rows, weights = (
             np.bincount(cells, each, (k + 1) * width).reshape(k + 1, width)[1:, 1:] for each in (None, members.weights)
         )
-        counts[k] = rows.sum(axis=1), weights
+        counts[k] = rows.sum(axis=1), weights.astype(float)
     return counts
 
 

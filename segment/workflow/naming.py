@@ -23,7 +23,9 @@ QUOTE_LENGTH = 200
 LABEL_LENGTH = 36
 LACK = 0.7  # what a segment lacks counts for this much of what it has
 FAINT = 0.25  # SD; a trait under this is not worth a name
+STRONG = 1.4  # SD; "very"
 ALIKE = 0.7  # two variables that correlate more than this say the same thing
+_CLAUSE_END = re.compile(r" [-–—] |[?:.] |[？：。]")
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,7 @@ def describe_segments(
     traits = [_traits(profiles, label, is_purchases=bool(setup.model.purchases)) for label in range(k)]
     members = _typical_members(setup, solution)
     names = _given_names(setup, counts)
-    alike = _likeness(setup)
-    for label in range(k):
-        if label not in names:
-            options = _name_options(setup, traits[label], members[label], alike)
-            options.append(f"{options[0]} ({label + 1})")
-            names[label] = next(name for name in options if name not in names.values())
+    names |= _made_names(setup, {label: traits[label] for label in range(k) if label not in names}, members, names)
     return tuple(
         Segment(
             number=label + 1,
@@ -132,50 +129,66 @@ def _likeness(setup: Setup) -> Callable[[_Trait, _Trait], bool]:
     return alike
 
 
-def _name_options(
-    setup: Setup, traits: list[_Trait], members: tuple[Member, ...], alike: Callable[[_Trait, _Trait], bool]
-) -> list[str]:
-    """From the shortest name to longer ones, for when another segment has it already."""
-    language = setup.study.output.language
+def _made_names(
+    setup: Setup, traits: dict[int, list[_Trait]], members: list[tuple[Member, ...]], given: dict[int, str]
+) -> dict[int, str]:
+    """The two strongest traits; more, where another segment has the same two."""
+    language, alike = setup.study.output.language, _likeness(setup)
     if setup.model.basis is None:
-        return [say(language, "names.around", member=members[0].id)]
-    is_text = setup.texts is not None
-    marked = [trait for trait in traits[:30] if (trait.effect > 0 if is_text else abs(trait.effect) >= FAINT)]
-    if not marked:
-        return [say(language, "names.average")]
-    distinct: list[_Trait] = []
-    for trait in marked:
-        if len(distinct) < 4 and not any(alike(trait, other) for other in distinct):
-            distinct.append(trait)
-    ordered = distinct + [trait for trait in marked[:4] if not any(trait is other for other in distinct)]
-    phrases = list(dict.fromkeys(_phrase(setup, trait) for trait in ordered))
-    shortest = 3 if is_text else 2
-    names = [say(language, "names.joint").join(phrases[:count]) for count in range(shortest, shortest + 3)]
-    return [name[0].upper() + name[1:] for name in names]
+        return {label: say(language, "names.around", member=members[label][0].id) for label in traits}
+    names: dict[int, str] = {}
+    taken: list[set[str]] = []
+    labels = setup.model.basis.feature_labels if setup.texts is None else []
+    shortest = 2 if setup.texts is None else 3
+    for label, own in traits.items():
+        phrases = list(dict.fromkeys(_phrase(setup, trait, labels) for trait in _worth_naming(own, alike)))
+        options = [phrases[:count] or [say(language, "names.average")] for count in range(shortest, shortest + 3)]
+        parts = next((option for option in options if set(option) not in taken), options[0])
+        name = say(language, "names.joint").join(parts)
+        name = name[0].upper() + name[1:]
+        is_taken = set(parts) in taken or name in (*given.values(), *names.values())
+        names[label] = f"{name} ({label + 1})" if is_taken else name
+        taken.append(set(parts))
+    return names
 
 
-def _phrase(setup: Setup, trait: _Trait) -> str:
+def _worth_naming(traits: list[_Trait], alike: Callable[[_Trait, _Trait], bool]) -> list[_Trait]:
+    """Strongest first, but those that repeat a stronger one go last."""
+    fresh: list[_Trait] = []
+    repeats: list[_Trait] = []
+    for trait in traits[:30]:
+        if trait.effect > 0 if trait.profile.kind == "term" else abs(trait.effect) >= FAINT:
+            (repeats if any(alike(trait, other) for other in fresh[:4]) else fresh).append(trait)
+    return fresh[:4] + repeats[:3]
+
+
+def _phrase(setup: Setup, trait: _Trait, labels: Sequence[str]) -> str:
     language, profile = setup.study.output.language, trait.profile
     side = "high" if trait.effect > 0 else "low"
+    degree = f"very_{side}" if abs(trait.effect) >= STRONG else side
     if setup.model.purchases:
-        return say(language, f"names.{profile.name}_{side}")
-    label = _short_label(profile.label)
+        return say(language, f"names.{profile.name}_{degree}")
+    label = _short_label(profile.label, labels)
     if level := trait.measure.level:
         # "Female" can stand alone; "3", "M" and "other" cannot.
-        stands_alone = len(level.encode()) > 3 and not re.search(
-            r"\d|^(other|none|yes|true|false)", level, re.IGNORECASE
-        )
+        stands_alone = len(level.encode()) > 3 and not re.search(r"\d|^(other|none|yes|true|false)", level, re.I)
         level = _shortened(level, LABEL_LENGTH)
         return say(language, f"names.tick_{side}", label=level if stands_alone else f"{label}: {level}")
-    return say(language, f"names.{'tick' if profile.kind in ('tick', 'term') else 'amount'}_{side}", label=label)
+    return say(
+        language, f"names.tick_{side}" if profile.kind in ("tick", "term") else f"names.amount_{degree}", label=label
+    )
 
 
-def _short_label(label: str) -> str:
-    """Without its unit; and of a battery's long "question - item", only the item."""
-    label = " ".join(re.sub(r"\s*[(（][^()（）]*[)）]\s*$", "", label).split()) or label
+def _short_label(label: str, labels: Sequence[str]) -> str:
+    """Without its unit, and without the question that the items of a battery share."""
     if len(label) > LABEL_LENGTH:
-        label = re.split(r" [-–—] |[?？:：] |\. ", label)[-1] or label
-    return _shortened(label, LABEL_LENGTH)
+        shared = {clause for other in labels if other != label for clause in _CLAUSE_END.split(other)}
+        label = " ".join(clause for clause in _CLAUSE_END.split(label) if clause not in shared).strip() or label
+    label = re.sub(r"\s*[(（][^()（）]*[)）]\s*$", "", label).strip() or label
+    label = re.sub(r"(?<=[a-z])[_.](?=[A-Za-z]{2})", " ", label)
+    if re.fullmatch(r"[A-Z][a-z-]+ [a-z][^A-Z]*", label):  # its capital only opened a sentence
+        label = label.lower()
+    return _shortened(" ".join(label.split()), LABEL_LENGTH)
 
 
 def _shortened(text: str, most: int) -> str:

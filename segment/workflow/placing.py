@@ -110,7 +110,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
         read=len(labels),
         fitted=int(batch.fitted.sum()),
         sizes=np.bincount(labels + 1, minlength=k + 1)[1:],
-        weights=np.bincount(labels + 1, weights, k + 1)[1:],
+        weights=np.bincount(labels + 1, weights, k + 1)[1:].astype(float),
         squared_weight=float(np.square(weights).sum()),
         basis=basis,
         others=others,
@@ -123,7 +123,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
 
 def _rows_by_note(notes: Integers) -> dict[Note, Integers]:
     rows = np.flatnonzero(notes)
-    found = {}
+    found: dict[Note, Integers] = {}
     for note in Note:  # the reasons for leaving a row unassigned come first
         has_note = notes[rows] & int(note) > 0
         found[note] = rows[has_note]

@@ -15,6 +15,7 @@ from segment.study.loading import yaml_line
 from segment.study.schema import Study
 from segment.workflow.intake import Intake
 from segment.workflow.outliers import CAP, Fence, outer_fence, shape, wild_fence
+from segment.workflow.refusals import all_rows_equal, too_few_rows
 from segment.workflow.space import needs_original_values
 
 MOST_GAP_SHARE = 0.3
@@ -70,14 +71,6 @@ def learn_columns(intake: Intake, weights: Floats) -> Learnt:
     return Learnt(study.replace(prepare=settled), basis, answers, log, notices, outlying, set_aside)
 
 
-def too_few_rows(study: Study, usable: int) -> SegmentError:
-    cause = "have none of the terms" if study.text else "have too many gaps"
-    return SegmentError(
-        f"Only {usable} of the rows can be fitted: the others {cause}{' or a weight of 0' if study.weight else ''}. "
-        "Check the columns that the study names, and `missing`."
-    )
-
-
 def _basis_columns(intake: Intake) -> tuple[list[Column], tuple[Notice, ...]]:
     study = intake.study
     if intake.purchases:
@@ -104,13 +97,6 @@ def _basis_columns(intake: Intake) -> tuple[list[Column], tuple[Notice, ...]]:
         raise all_rows_equal()
     found = {"id_in_basis": ids, "constant": constants}
     return columns, tuple(Notice(code, {"columns": names}) for code, names in found.items() if names)
-
-
-def all_rows_equal() -> SegmentError:
-    return SegmentError(
-        "All rows are equal (or empty) in the columns to segment on, so there is nothing to tell apart. "
-        "Choose columns that vary."
-    )
 
 
 def most_gaps(study: Study, variables: int) -> int:
@@ -151,7 +137,8 @@ def _learn_variable(column: Column, cells: Floats, weights: Floats, logged: bool
     if logged and not can_log:
         raise SegmentError(f"`prepare.log` names `{column.name}`, which holds {low:g}. A log needs values from 0 up.")
     if logged is None:
-        logged = can_log and column.kind == "number" and shape(cells, weights).skew > 1 and len(np.unique(cells)) > 10
+        is_skewed = can_log and column.kind == "number" and shape(cells, weights).skew > 1
+        logged = bool(is_skewed and len(np.unique(cells)) > 10)
     room = {"tick": 0, "rating": 2}.get(column.kind, high - low)
     return Variable(
         column=column,

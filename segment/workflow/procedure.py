@@ -14,7 +14,7 @@ from segment.workflow import advice, first_look, judging, profiling, trees
 from segment.workflow.choosing import choose_k, sweep_steps
 from segment.workflow.clustering import Solution, resample
 from segment.workflow.comparing import compare
-from segment.workflow.findings import Findings, Reduction, RowCounts
+from segment.workflow.findings import Findings, RowCounts
 from segment.workflow.intake import guess_study, names_its_start
 from segment.workflow.mapping import draw_map
 from segment.workflow.membership import Memberships, count_members
@@ -66,7 +66,7 @@ def run_procedure(study: Study, data: "Path | pd.DataFrame", engine: Engine, pro
             else judging.Judgement()
         )
         discriminant = cross_validate(space.points, labels, space.weights, seed=study.seed)
-        reduction = setup.factors and Reduction(setup.factors, judging.agreement_without_reduction(setup, chosen))
+        reduction = judging.judge_reduction(setup, chosen)
     with progress.step("profile"):
         model, subjects = _with_centres(setup, chosen), profiling.subjects_of(setup)
         placements = place_rows(setup, model, members, k, subjects)

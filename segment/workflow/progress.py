@@ -8,13 +8,16 @@ from segment.study.schema import Study
 
 
 class Progress:
-    """Silent. The terminal and the service override `starting` and `guessed`."""
+    """Silent. The terminal and the service override its first three methods."""
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
 
     def starting(self, step: str) -> None:
         """`step` is a key of the wording topic `steps`."""
+
+    def compiling(self) -> None:
+        """The first run after installing has begun to compile its kernels."""
 
     def guessed(self, study: Study) -> None:
         """The study had no starting point, and now has these roles."""

@@ -10,6 +10,7 @@ from segment.sources.cells import as_text
 from segment.study.schema import Study, TextBasis, Transactions
 from segment.workflow.columns import Columns
 from segment.workflow.evidence import Evidence, name_words
+from segment.workflow.refusals import all_rows_equal
 
 _WEIGHT = {"weight", "weights", "wt", "wgt", "wght", "ウェイト", "ウエイト"}
 _WHO = re.compile(
@@ -38,6 +39,8 @@ def guess_roles(study: Study, columns: Columns) -> Study:
     if prose and len(basis) < 3:
         return study.replace(text=TextBasis(column=prose[0]))
     if not basis:
+        if all(each.distinct_count <= 1 for each in free):
+            raise all_rows_equal()
         raise SegmentError(
             "No column looks fit to segment on: each is constant, mostly empty, an id or a date. "
             "Check the file, or name the columns under `segment_on` in a study."

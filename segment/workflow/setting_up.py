@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from segment import limits
 from segment.errors import SegmentError
-from segment.methods.arrays import Floats, Integers
+from segment.methods.arrays import Floats, Integers, Mask
 from segment.methods.factors import Factors, reduce
 from segment.methods.maps import principal_coordinates
 from segment.model.basis import ColumnBasis
@@ -24,10 +24,11 @@ from segment.study.schema import Study
 from segment.workflow.batches import Batch, Recipe, fitted_sample, joined, prepare_rows, sampled_beyond, sampled_rows
 from segment.workflow.intake import Intake, read_options, take_in, with_options
 from segment.workflow.outliers import Fence
-from segment.workflow.preparation import Learnt, all_rows_equal, learn_columns, too_few_rows
+from segment.workflow.preparation import Learnt, learn_columns
 from segment.workflow.progress import Progress
 from segment.workflow.reading import read_weights
 from segment.workflow.readings_log import readings_log, with_readings
+from segment.workflow.refusals import all_rows_equal, too_few_rows
 from segment.workflow.space import Metric, Space, checked_table, needs_original_values, refuse_large_tree
 from segment.workflow.texts import learn_texts
 
@@ -78,8 +79,7 @@ def _set_up_rows(intake: Intake) -> Setup:
         decimal=decimal,
         purchases=intake.purchases,
         basis=basis,
-        projection=factors
-        and Projection(kind="factors", mean=factors.mean.tolist(), coefficients=factors.coefficients.tolist()),
+        projection=_projection(factors) if factors else None,
     )
     recipe = Recipe(model, learnt.set_aside, study.weight, intake.describing, study.compare_with)
     batches = prepare_rows(intake, recipe, learnt.answers)
@@ -117,7 +117,7 @@ def table_for(distance: str, study: Study, basis: Basis, values: Floats, prepare
     return checked_table(basis.filled(values), basis.feature_names, distance, isinstance(basis, TextBasis))
 
 
-def _factors(study: Study, learnt: Learnt, fitted: np.ndarray, weights: Floats) -> Factors | None:
+def _factors(study: Study, learnt: Learnt, fitted: Mask, weights: Floats) -> Factors | None:
     if study.reduce.method == "none":
         return None
     names = learnt.basis.feature_names
@@ -136,6 +136,10 @@ def _factors(study: Study, learnt: Learnt, fitted: np.ndarray, weights: Floats) 
     features = learnt.basis.features(learnt.answers.values[fitted])
     count = None if study.reduce.count == "auto" else study.reduce.count
     return reduce(features, weights[fitted], names, method=study.reduce.method, count=count, seed=study.seed)
+
+
+def _projection(factors: Factors) -> Projection:
+    return Projection(kind="factors", mean=factors.mean.tolist(), coefficients=factors.coefficients.tolist())
 
 
 def _column_weights(intake: Intake, basis: Basis) -> Floats | None:

@@ -41,7 +41,11 @@ class Metric:
     def defined_for(self, table: Floats) -> Mask:
         if self.distance == "correlation":
             return np.ptp(table, axis=1) > 0
-        return table.any(axis=1) if self.distance in ("cosine", *SHARE_DISTANCES) else np.ones(len(table), bool)
+        return (
+            np.abs(table).max(axis=1) > 0
+            if self.distance in ("cosine", *SHARE_DISTANCES)
+            else np.ones(len(table), bool)
+        )
 
 
 @dataclass(frozen=True)

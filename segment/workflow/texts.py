@@ -12,8 +12,10 @@ from segment.model.text import TextBasis
 from segment.notices import Notice
 from segment.sources.cells import as_text
 from segment.study.loading import yaml_line
+from segment.study.schema import Language
 from segment.workflow.intake import Intake
-from segment.workflow.preparation import Learnt, centres_and_spreads, too_few_rows
+from segment.workflow.preparation import Learnt, centres_and_spreads
+from segment.workflow.refusals import too_few_rows
 
 _JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 
@@ -56,6 +58,6 @@ def learn_texts(intake: Intake, weights: Floats) -> Learnt:
     return Learnt(study, basis, answers, tuple(log))
 
 
-def _language(texts: list[str]) -> str:
+def _language(texts: list[str]) -> Language:
     starts = [text[:200] for text in texts[:: len(texts) // 1_000 + 1] if text]
     return "ja" if starts and np.mean([bool(_JAPANESE.search(start)) for start in starts]) > 0.3 else "en"
