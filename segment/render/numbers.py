@@ -22,7 +22,8 @@ def written(value: Value, kind: Kind) -> str:
     places = _places(value, kind)
     sign = "+" if kind == "signed" else ""
     style = f".{places}%" if kind == "percent" else f".{places}f" if kind == "plain" else f",.{places}f"
-    return format(value, f"{sign}z{style}").replace("-", "−")
+    # Halves round away from zero, as in a spreadsheet.
+    return format(value * (1 + 1e-15), f"{sign}z{style}").replace("-", "−")
 
 
 def spreadsheet_format(value: Value, kind: Kind) -> str:

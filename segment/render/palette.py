@@ -13,7 +13,7 @@ TONES = {"good": "#00755A", "fair": "#1F5F99", "poor": "#B0460A"}
 _HUES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#DDCC77", "#882255", "#555555")
 # No fifty colours can be told apart, so later tens are shades of the first, and the number goes with the colour.
 _SHADES = ((WHITE, 0.0), (WHITE, 0.5), ("#000000", 0.4), (WHITE, 0.72), ("#000000", 0.65))
-_ABOVE, _BELOW = "#E8934A", "#5C9BD1"
+_ABOVE, _BELOW = "#F0A160", "#78AFDC"
 
 
 def segment_colour(number: int) -> str:

@@ -14,7 +14,8 @@ _LEAST_EFFECT = 0.1
 
 def section(findings: Findings) -> Section:
     words = Words(findings, "cards")
-    blocks: list[Block] = [words.paragraph("lead"), *(_card(findings, one, words) for one in findings.segments)]
+    lead = "lead" if findings.basis_profiles else "lead_members"
+    blocks: list[Block] = [words.paragraph(lead), *(_card(findings, one, words) for one in findings.segments)]
     return Section("segments", words("title"), (*blocks, _table(findings, words)))
 
 

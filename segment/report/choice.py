@@ -122,7 +122,7 @@ def _sweep(findings: Findings, words: Words) -> Table:
         words.column("semipartial_r_squared", "precise", [s.semipartial_r_squared for s in sweep], hints=marked),
         words.column("stability", "decimal", [step.stability for step in sweep], hints=marked, on_page=tested),
         words.column("smallest_share", "percent", [min(step.shares) for step in sweep], hints=marked),
-        words.column("sizes", "text", [" / ".join(map(str, step.sizes)) for step in sweep], hints=marked),
+        words.column("sizes", "text", [", ".join(map(str, step.sizes)) for step in sweep], hints=marked),
         words.column("outcome", "text", [rejection(findings, s) or words("chosen") for s in sweep], hints=marked),
     )
     return Table("sweep", words("sweep"), columns, words("sweep_note"), on_deck=True)

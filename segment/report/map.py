@@ -9,7 +9,7 @@ from segment.workflow.findings import Findings
 
 _MOST_POINTS = 2_000
 _MOST_LABELLED = 60
-_MOST_COLUMNS = 25
+_MOST_COLUMNS = 15
 _PARTIAL_VIEW = 0.5
 
 

@@ -2,7 +2,7 @@
 
 from segment.document import Column, Section, Table
 from segment.report.parts import Words, each_defined
-from segment.report.profiles import SMALL_BASE, leading_profiles, profile_columns
+from segment.report.profiles import profile_tables
 from segment.workflow.findings import Findings
 
 _LEVEL = 0.05
@@ -16,15 +16,9 @@ def section(findings: Findings) -> Section | None:
     words = Words(findings, "others")
     differing = [profile.label for profile in profiles if profile.p_value is not None and profile.p_value < _LEVEL]
     lead = "lead" if differing else "lead_none"
-    table = Table(
-        "other_profiles",
-        words("table"),
-        profile_columns(findings, profiles, tested=True),
-        words("note", base=SMALL_BASE),
-        page_rows=sum(len(profile.measures) for profile in leading_profiles(profiles)),
-    )
+    tables = profile_tables(findings, profiles, words, tested=True)
     paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=words.quoted(differing[:3]))
-    return Section("others", words("title"), (paragraph, _ranking(findings, words), table))
+    return Section("others", words("title"), (paragraph, _ranking(findings, words), *tables))
 
 
 def _ranking(findings: Findings, words: Words) -> Table:

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from segment.document import Block, Column, Hint, Section, Table
+from segment.document import Block, Column, Hint, Paragraph, Section, Table
 from segment.report.factors import centres
-from segment.report.parts import MOST_PAGE_CELLS, Words, each_defined, heat_steps, segment_columns
+from segment.report.parts import MOST_PAGE_CELLS, Words, defined, each_defined, heat_steps, segment_columns
 from segment.report.traits import kind_of
 from segment.workflow.findings import Findings, Profile
 
@@ -22,31 +22,36 @@ def section(findings: Findings) -> Section | None:
     if not profiles:
         return None
     words = Words(findings, "profiles")
-    ranked = sorted(profiles, key=lambda profile: -np.nan_to_num(profile.effect_size))
-    leading = leading_profiles(ranked)
-    whole = Table("profiles", words("table"), profile_columns(findings, profiles), words("note"))
-    blocks: list[Block] = [
-        words.paragraph("lead", count=len(profiles), labels=words.quoted(one.label for one in ranked[:3]))
-    ]
-    if len(leading) == len(profiles):
-        blocks.append(replace(whole, on_deck=True))
-    else:
-        title = words("leading", count=len(leading), total=len(profiles))
-        blocks.append(Table("profiles_leading", title, profile_columns(findings, leading), whole.note, on_deck=True))
-        blocks.append(replace(whole, folded=True, page_rows=MOST_PAGE_CELLS // findings.k))
+    sentences = [words("lead", count=len(profiles), labels=words.quoted(one.label for one in _ranked(profiles)[:3]))]
+    if profiles[0].kind == "term":
+        sentences.append(words(f"terms_{profiles[0].measures[0].statistic}"))
+    blocks: list[Block] = [Paragraph(words.sentences(sentences)), *profile_tables(findings, profiles, words)]
     if findings.reduction is None:
         blocks.append(centres(findings))
     return Section("profiles", words("title"), tuple(blocks))
 
 
-def leading_profiles(ranked: Sequence[Profile]) -> Sequence[Profile]:
-    """As many whole profiles as fit on a page, and at least one."""
-    lines = np.cumsum([len(profile.measures) for profile in ranked])
-    return ranked[: max(int((lines <= _MOST_LINES).sum()), 1)]
+def profile_tables(findings: Findings, profiles: Sequence[Profile], words: Words, tested: bool = False) -> list[Table]:
+    """The whole table if it fits a page. Otherwise the profiles that differ most, with the whole folded beneath."""
+    key, note = "other_profiles" if tested else "profiles", words("note", base=SMALL_BASE)
+    whole = Table(key, words("table"), _columns(findings, profiles, tested), note)
+    ranked = _ranked(profiles)
+    count = max(int((np.cumsum([len(profile.measures) for profile in ranked]) <= _MOST_LINES).sum()), 1)
+    if count == len(profiles):
+        return [replace(whole, on_deck=not tested)]
+    title = words("leading", count=count, total=len(profiles))
+    return [
+        Table(f"{key}_leading", title, _columns(findings, ranked[:count], tested), note, on_deck=not tested),
+        replace(whole, folded=True, page_rows=MOST_PAGE_CELLS // findings.k),
+    ]
 
 
-def profile_columns(findings: Findings, profiles: Sequence[Profile], tested: bool = False) -> tuple[Column, ...]:
-    """A row for each measure. Columns that were `tested` differ less than the basis, so their colours run deeper."""
+def _ranked(profiles: Sequence[Profile]) -> list[Profile]:
+    return sorted(profiles, key=lambda profile: -(defined(profile.effect_size) or 0))
+
+
+def _columns(findings: Findings, profiles: Sequence[Profile], tested: bool) -> tuple[Column, ...]:
+    """A row for each measure."""
     words = Words(findings, "profiles")
     owners = [profile for profile in profiles for _ in profile.measures]
     measures = [measure for profile in profiles for measure in profile.measures]
@@ -58,7 +63,7 @@ def profile_columns(findings: Findings, profiles: Sequence[Profile], tested: boo
     values, indexes = matrix([m.values for m in measures]), matrix([m.indexes for m in measures])
     signs = matrix([m.signs for m in measures])
     greyed = (matrix([profile.bases for profile in owners]) < SMALL_BASE) & tested
-    heat = heat_steps(matrix([m.effects for m in measures]) * (2 if tested else 1) * ~greyed)
+    heat = heat_steps(matrix([m.effects for m in measures]) * ~greyed)
 
     by_segment, index_columns = [], []
     for position, column in enumerate(segment_columns(findings, "number", values)):

@@ -7,7 +7,10 @@ from segment.workflow.findings import Measure
 
 
 def kind_of(measure: Measure) -> Kind:
-    return "percent" if measure.statistic == "share" else "number"
+    if measure.statistic == "share":
+        return "percent"
+    # Such values may be years, which take no thousands mark; other numbers lose nothing without it.
+    return "plain" if 1900 <= measure.total <= 2100 and measure.values.min() >= 1000 else "number"
 
 
 def trait(measure: Measure, number: int, words: Words) -> Trait:

@@ -37,7 +37,7 @@ def opened(browser, report, folder):
 def test_every_kind_of_run_has_a_page_with_nothing_undefined(kind, language):
     markup = render_html(document(kind, language)).partition("<script>")[0]
     assert f'<html lang="{language}">' in markup
-    assert re.findall(r"\b(?:nan|NaN|None|inf|Infinity)\b(?! of)", markup) == []
+    assert re.findall(r"\b(?:nan|NaN|None|inf|Infinity)\b", markup) == []
 
 
 @pytest.mark.parametrize("kind", ["factors", "cut", "one_variable", "texts"])

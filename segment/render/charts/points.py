@@ -38,6 +38,7 @@ def flat_map(plot: Scatter) -> Figure:
         )
         if group.labelled:
             trace |= {"textposition": [next(sides) for _ in group.labels], "cliponaxis": False}
+    has_variables = any(group.segment is None for group in plot.groups)
     frame = {"fixedrange": False, "showline": True, "mirror": True, "zeroline": True, "zerolinecolor": palette.RULE}
     return assemble(
         traces,
@@ -45,7 +46,8 @@ def flat_map(plot: Scatter) -> Figure:
         explorable=True,
         xaxis=axis(plot.axes[0], **frame),
         yaxis=axis(plot.axes[1], scaleanchor="x", **frame),
-        annotations=[_badge(group) for group in plot.groups if group.segment and not group.labelled],
+        # The variables' labels would lie under the numbers.
+        annotations=[] if has_variables else [_badge(group) for group in plot.groups if not group.labelled],
     )
 
 
@@ -55,8 +57,11 @@ def solid_map(plot: Scatter) -> Figure:
         f"{name}axis": {"title": {"text": plain(title)}, "gridcolor": palette.RULE, "tickfont": {"size": 10}}
         for name, title in zip("xyz", plot.axes, strict=True)
     }
-    camera = {"eye": {"x": 1.45, "y": 1.45, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.15}}
-    figure = assemble(traces, _MAP_HEIGHT, explorable=True, scene={**axes, "aspectmode": "cube", "camera": camera})
+    camera = {"eye": {"x": 0.9, "y": -1.9, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    # To scale, except that a flat axis keeps some depth.
+    spans = np.ptp(np.hstack([group.coordinates for group in plot.groups]), axis=1)
+    shape = dict(zip("xyz", (1.3 * spans / (spans.max() or 1)).clip(min=0.3).round(3).tolist(), strict=True))
+    figure = assemble(traces, _MAP_HEIGHT, explorable=True, scene={**axes, "aspectratio": shape, "camera": camera})
     figure["config"]["scrollZoom"] = False  # the wheel scrolls the page
     return figure
 
@@ -100,7 +105,7 @@ def matrix(plot: ScatterMatrix) -> Figure:
 
 
 def _trace(group: Points, kind: str, size: int) -> dict[str, Any]:
-    colour = palette.segment_colour(group.segment) if group.segment else palette.MUTED
+    colour = palette.segment_colour(group.segment) if group.segment else palette.INK
     trace = {
         "type": kind,
         "mode": "markers+text" if group.labelled else "markers",
@@ -112,7 +117,7 @@ def _trace(group: Points, kind: str, size: int) -> dict[str, Any]:
     }
     if group.labelled:
         trace["text"] = [wrapped(label, _LABEL_WIDTH) for label in group.labels]
-        trace["textfont"] = {"size": 11, "color": palette.INK if group.segment else palette.MUTED}
+        trace["textfont"] = {"size": 11, "color": palette.INK, "weight": "normal" if group.segment else "bold"}
     return trace
 
 

@@ -55,6 +55,7 @@ def lines(plot: Lines) -> Figure:
         for series in reversed(plot.series)  # the first is drawn on top
     ]
     shapes: list[dict[str, Any]] = [] if plot.threshold is None else [level_line(plot.threshold, "y")]
+    headroom = {} if plot.threshold is None else {"autorangeoptions": {"include": 1.1 * plot.threshold}}
     if plot.marked_x is not None:
         band = {"x0": plot.marked_x - 0.3, "x1": plot.marked_x + 0.3, "y0": 0, "y1": 1, "yref": "paper"}
         shapes.append({"type": "rect", "fillcolor": palette.ACCENT, "opacity": 0.08, "line": {"width": 0}, **band})
@@ -62,7 +63,7 @@ def lines(plot: Lines) -> Figure:
         traces,
         300,
         xaxis=axis(plot.x_axis, dtick=1 if len(plot.x) <= _MOST_TICKS else 5, showgrid=False, showline=True),
-        yaxis=axis(plot.y_axis, rangemode="tozero", tickformat=_tick_format(plot.kind)),
+        yaxis=axis(plot.y_axis, rangemode="tozero", tickformat=_tick_format(plot.kind), **headroom),
         shapes=shapes,
         showlegend=len(traces) > 1,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"},

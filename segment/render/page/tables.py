@@ -7,13 +7,16 @@ from markupsafe import Markup, escape
 
 from segment.document import Column, Hint, Table
 from segment.render import palette
+from segment.render.charts.style import width_of
 from segment.render.numbers import written
 from segment.render.page.markup import NOTHING, chip, element, joined, legend, named
 
-_MOST_NAMED = 7  # with more segments, the headers show numbers, and a legend the names
+# With more segments, or names longer together, the headers show numbers and a legend has the names.
+_MOST_NAMED = 7
+_MOST_NAME_LETTERS = 220
 _MOST_ABREAST = 12  # with more numbers in a row than A4 holds, the table is repeated for the rest
 _MOST_UNBROKEN = 15  # rows that are kept on one sheet of paper
-_GRID = Markup("""{legend}<div class="scroll"><table class="grid" style="--segments:{segments}">
+_GRID = Markup("""<div class="scroll"><table class="grid" style="--segments:{segments}">
 <thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>""")
 _SIGNS = {0: "", 1: "<i>▲</i>", -1: "<i>▼</i>"}
 
@@ -25,7 +28,13 @@ def table_html(table: Table, words: Mapping[str, str]) -> Markup:
     notes = [table.note] if table.note else []
     if rows < table.row_count:
         notes.append(words["cut_short"].format(shown=rows, rows=table.row_count, key=table.key))
-    grids = joined(_grid(part, rows) for part in _parts([column for column in table.columns if column.on_page]))
+    columns = [column for column in table.columns if column.on_page]
+    names = [(column.segment, column.title) for column in columns if column.segment]
+    # Where the rows name the segments, as in a confusion table, the headers need not.
+    rows_name_them = any(column.hint(0).segment for column in columns)
+    names_fit = len(names) <= _MOST_NAMED and sum(width_of(name) for _, name in names) <= _MOST_NAME_LETTERS
+    key = NOTHING if names_fit or rows_name_them else legend(names)
+    grids = key + joined(_grid(part, rows, names_fit and not rows_name_them) for part in _parts(columns))
     note = element("p", words["between_sentences"].join(notes), "note")
     template = (
         '<details id="table-{}"><summary>{}</summary>{}{}</details>'
@@ -46,16 +55,11 @@ def _parts(columns: list[Column]) -> list[list[Column]]:
     return [stub + rest[first : first + width] for first in range(0, len(rest), width)]
 
 
-def _grid(columns: Sequence[Column], rows: int) -> Markup:
-    segments = [(column.segment, column.title) for column in columns if column.segment]
-    # Where the rows name the segments, as in a confusion table, the headers need not.
-    rows_name_them = any(column.hint(0).segment for column in columns)
-    has_names = len(segments) <= _MOST_NAMED and not rows_name_them
+def _grid(columns: Sequence[Column], rows: int, has_names: bool) -> Markup:
     head = joined(_header(column, has_names) for column in columns)
     cells = zip(*(_cells(column, rows) for column in columns), strict=True)
     body = Markup("".join(f"<tr>{''.join(row)}</tr>\n" for row in cells))
-    key = NOTHING if has_names or rows_name_them else legend(segments)
-    return _GRID.format(legend=key, segments=len(segments), head=head, body=body)
+    return _GRID.format(segments=sum(column.segment is not None for column in columns), head=head, body=body)
 
 
 def _header(column: Column, has_names: bool) -> Markup:
