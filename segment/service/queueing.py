@@ -1,0 +1,128 @@
+"""Accepted runs wait in huey's queue on SQLite. A few threads take them in turn, each into a process of its own."""
+
+import json
+import shutil
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from huey import SqliteHuey
+
+from segment.errors import SegmentError
+from segment.service import jobs
+from segment.service.isolation import Stopped, isolated
+from segment.service.limits import Limits, Refusal
+from segment.service.store import Record, Store
+from segment.study.schema import Study
+
+MOST_ATTEMPTS = 2  # a study that takes the machine down must not do so at every start
+
+
+@dataclass(frozen=True)
+class _Running:
+    stop: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Queue:
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self._store, self._limits = store, limits
+        self._huey = SqliteHuey("runs", filename=str(store.private / "queue.db"), results=False, strict_fifo=True)
+        self._enqueue = self._huey.task(name="run")(lambda id: self._run(id))
+        self._running: dict[str, _Running] = {}
+        self._changing = threading.Condition()
+        self.closing = threading.Event()
+
+    def start(self) -> None:
+        waiting = {task.args[0] for task in self._huey.pending()}
+        for record in self._store.unfinished():
+            if self._store.run_folder(record.id).exists():
+                self._finish(record.id)
+            elif record.attempts >= MOST_ATTEMPTS:
+                error = "The server was stopped during this run, and again when it was retried. Submit it again."
+                self._store.update(record.id, state="failed", step=None, error=error)
+            elif record.id not in waiting:
+                self._store.update(record.id, state="queued", step=None)
+                self._enqueue(record.id, priority=1)
+        for _ in range(self._limits.studies_at_once):
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def close(self) -> None:
+        """The unfinished runs are taken up at the next start."""
+        with self._changing:
+            self.closing.set()
+            running = list(self._running.values())
+        for each in running:
+            each.stop.set()
+            each.ended.wait()
+
+    def refuse_if_full(self) -> None:
+        if len(self._store.unfinished()) >= self._limits.unfinished_runs:
+            raise Refusal(429, f"The queue is at its limit of {self._limits.unfinished_runs} runs. Try again later.")
+
+    def submit(self, upload: Path, study: Study) -> Record:
+        with self._changing:
+            self.refuse_if_full()
+            record = self._store.add(upload, study)
+            self._enqueue(record.id)
+            self._changing.notify()
+        return record
+
+    def remove(self, id: str) -> None:
+        with self._changing:
+            if self._store.get(id).state == "queued":
+                self._store.update(id, state="failed", error="The run was cancelled.")
+            running = self._running.get(id)
+        if running:
+            running.stop.set()
+            running.ended.wait()
+        self._store.remove(id)
+
+    def _work(self) -> None:
+        while not self.closing.is_set():
+            with self._changing:
+                while (task := self._huey.dequeue()) is None:
+                    self._changing.wait()
+            self._huey.execute(task)
+
+    def _run(self, id: str) -> None:
+        running = _Running()
+        try:
+            with self._changing:
+                record = self._store.get(id)
+                if record.state != "queued" or self.closing.is_set():
+                    return
+                self._running[id] = running
+                self._store.update(id, state="running", step="start", attempts=record.attempts + 1)
+            self._run_study(record, running.stop)
+        except (Stopped, Refusal):  # the run is being removed, or the server is closing
+            pass
+        except Exception as error:
+            message = f"The server could not do the run ({type(error).__name__}). Check that its disk has room."
+            with suppress(OSError):
+                self._store.update(id, state="failed", step=None, error=message)
+            raise  # for huey to log
+        finally:
+            with self._changing:
+                self._running.pop(id, None)
+            running.ended.set()
+
+    def _run_study(self, record: Record, stop: threading.Event) -> None:
+        store, id = self._store, record.id
+        shutil.rmtree(store.staging(id), ignore_errors=True)
+        job = partial(jobs.run_study, record.study, store.upload(record), store.staging(id))
+        try:
+            isolated(job, self._limits.study_seconds, stop, lambda step: store.update(id, step=step))
+        except SegmentError as error:
+            store.update(id, state="failed", step=None, error=str(error))
+        else:
+            store.staging(id).rename(store.run_folder(id))
+            self._finish(id)
+
+    def _finish(self, id: str) -> None:
+        folder = self._store.run_folder(id)
+        files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+        summary = json.loads((folder / "summary.json").read_bytes())
+        self._store.update(id, state="done", step=None, summary=summary, files=tuple(files))
