@@ -44,15 +44,12 @@ def rejection(findings: Findings, step: Step) -> str | None:
     if step.k == findings.k:
         return None
     words = Words(findings, "choice")
-    reason: str = findings.choice.rejected.get(step.k, "overruled" if step.k == findings.choice.k else "out_of_range")
-    if reason == "too_small" and min(step.sizes) < findings.study.segments.min_size:
-        reason = "too_few"
     facts = _limits(findings)
     if step.stability is not None and step.stability >= _lowest_stability(findings):
         facts["min_stability"] = facts["minimum"]  # it passed the first bar, and fell at the verdict's
     stability = written(step.stability, "decimal")
     return words(
-        f"rejected_{reason}",
+        f"rejected_{_fault(findings, step)}",
         best=findings.choice.k,
         k=findings.k,
         share=f"{min(step.shares):.1%}",
@@ -60,6 +57,23 @@ def rejection(findings: Findings, step: Step) -> str | None:
         stability=written(step.stability, "precise") if stability == facts["min_stability"] else stability,
         **facts,
     )
+
+
+def _fault(findings: Findings, step: Step) -> str:
+    """The rule's reason, narrowed down where the sweep shows which part of it applies."""
+    choice = findings.choice
+    if step.k not in choice.rejected:
+        return "overruled" if step.k == choice.k else "out_of_range"
+    reason = choice.rejected[step.k]
+    if reason == "too_small" and min(step.sizes) < findings.study.segments.min_size:
+        return "too_few"
+    best = next(other for other in findings.sweep if other.k == choice.k)
+    if reason == "worse_mixture" and step.stability is not None and best.stability is not None:
+        if step.stability < best.stability:
+            return "less_stable"
+        if step.k < best.k:  # as stable and simpler, so only the fit can have lost
+            return "poorer_fit"
+    return reason
 
 
 def rule_as_applied(findings: Findings, words: Words) -> str:

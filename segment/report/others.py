@@ -15,7 +15,7 @@ def section(findings: Findings) -> Section | None:
         return None
     words = Words(findings, "others")
     differing = [profile.label for profile in profiles if profile.p_value is not None and profile.p_value < _LEVEL]
-    lead = "lead" if differing else "lead_none"
+    lead = "lead_all" if len(differing) == len(profiles) > 1 else "lead" if differing else "lead_none"
     tables = profile_tables(findings, profiles, words, tested=True)
     paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=words.quoted(differing[:3]))
     return Section("others", words("title"), (paragraph, _ranking(findings, words), *tables))

@@ -31,7 +31,7 @@ def section(findings: Findings) -> Section:
         last = tuple(Column(c.key, c.title, c.kind, c.values[-_LAST_MERGES:]) for c in merges)
         blocks.append(Table("last_merges", words("last_merges"), last, words("last_merges_note")))
     if variables := findings.variable_tree:
-        note = words("variables_note", **tree_method(variables, words))
+        note = words("variables_note", count=variables.tree.rows, **tree_method(variables, words))
         blocks.append(Chart("variable_tree", words("variables"), _dendrogram(variables, None, words), note))
         blocks.append(Table("variable_merges", words("variable_merges"), _merge_columns(variables, words), page_rows=0))
     return Section("trees", words("title"), tuple(blocks), appendix=True)

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 
 from segment.document import Advice, Card, Chart, Overview, Paragraph
+from segment.methods.choice import LOWEST_STABILITY
 from segment.notices import Notice
 from segment.report.build import build_document
-from segment.report.choice import why_this_k
+from segment.report.choice import rejection, why_this_k
 from segment.report.summary import build_summary, headline
 from tests.report.runs import KINDS, document, findings, survey
 
@@ -69,6 +70,16 @@ def test_the_first_screen_has_the_answer_the_twins_and_three_facts_each():
     assert isinstance(overview, Overview)
     assert [(round(row.share, 2), len(row.facts), row.grade) for row in overview.rows] == [
         (share, 3, "highly stable") for share in (0.5, 0.33, 0.17)
+    ]
+
+
+def test_an_unstable_k_is_held_to_the_bar_that_it_missed():
+    found = findings("survey")
+    found = replace(found, choice=replace(found.choice, rejected={5: "unstable"}))
+    assert [rejection(found, replace(found.sweep[-1], stability=value)) for value in (0.3, 0.7, 0.748)] == [
+        f"Its stability of 0.30 is under {LOWEST_STABILITY:.2f}.",
+        "Its stability of 0.70 is under 0.75.",
+        "Its stability of 0.748 is under 0.75.",
     ]
 
 

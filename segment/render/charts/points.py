@@ -53,8 +53,9 @@ def flat_map(plot: Scatter) -> Figure:
 
 def solid_map(plot: Scatter) -> Figure:
     traces = [_trace(group, "scatter3d", 5 if group.labelled else 3) for group in plot.groups]
+    wall = {"showbackground": True, "backgroundcolor": palette.PANEL, "gridcolor": palette.RULE, "zeroline": False}
     axes = {
-        f"{name}axis": {"title": {"text": plain(title)}, "gridcolor": palette.RULE, "tickfont": {"size": 10}}
+        f"{name}axis": {"title": {"text": plain(title), "font": {"size": 12}}, "tickfont": {"size": 10}, **wall}
         for name, title in zip("xyz", plot.axes, strict=True)
     }
     camera = {"eye": {"x": 0.9, "y": -1.9, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.15}}
@@ -85,7 +86,9 @@ def matrix(plot: ScatterMatrix) -> Figure:
     def side(variable: int, place: int, anchor: str) -> dict[str, Any]:
         settings = axis(domain=[place / size + 0.008, (place + 1) / size - 0.008], anchor=anchor, tickfont={"size": 10})
         settings["title"] |= {"text": wrapped(plot.axes[variable], 100 // size, 3), "font": {"size": 11}}
-        scale = {"type": "log", "dtick": 1} if plot.logged[variable] else {"nticks": 5}
+        scale = (
+            {"type": "log", "dtick": 1} if plot.logged[variable] else {"nticks": 4 if size > 3 else 6, "tickangle": 0}
+        )
         return settings | scale | {"gridcolor": palette.WHITE}
 
     if len(values) == 1:

@@ -18,7 +18,7 @@ _ROW = Markup("""<tr><th scope="row">{name}</th>
 <td><div class="facts">{facts}</div></td><td class="grade"><b>{stability}</b> <small>{grade}</small></td></tr>
 """)
 _FACT = Markup('<div><span class="label" title="{0}">{0}</span><b>{1}</b> <small>{2}</small></div>')
-_CARD = Markup("""<article class="card" style="--colour:{colour}">
+_CARD = Markup("""<article class="card {layout}" style="--colour:{colour}">
 <header>{chip}<h3>{name}</h3><b>{share}</b></header><p>{summary}</p>{traits}<dl>{details}</dl></article>
 """)
 _TRAITS = Markup("""<table class="traits"><thead><tr><th class="text">{traits}</th><th class="right">{segment}</th>
@@ -27,6 +27,7 @@ _TRAITS = Markup("""<table class="traits"><thead><tr><th class="text">{traits}</
 _TRAIT = Markup("""<tr><td class="text">{label}</td><td class="right"><b>{value}</b></td><td class="right">{total}</td>
 <td class="gap"><span style="left:{left:.0%};width:{width:.0%}"></span></td><td class="right effect">{effect}</td></tr>
 """)
+_LONG_LABEL = 50
 _FULL_BAR = 2.0  # standard deviations, on every card alike
 
 
@@ -67,6 +68,7 @@ def card_html(card: Card, words: Mapping[str, str]) -> Markup:
         "rename": element("code", card.rename),
     }
     return _CARD.format(
+        layout="wordy" if any(len(trait.label) > _LONG_LABEL for trait in card.traits) else "",
         colour=palette.segment_colour(card.number),
         chip=chip(card.number),
         name=card.name,
