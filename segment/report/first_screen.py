@@ -1,5 +1,6 @@
 """The first screen: the answer, the verdict, the segments, why this k, and the most pressing notices."""
 
+from dataclasses import replace
 from typing import Literal
 
 from segment.document import Advice, Block, Kind, Overview, Paragraph, Section, SegmentRow
@@ -8,10 +9,11 @@ from segment.report.choice import why_this_k
 from segment.report.parts import Words, defined, population
 from segment.report.traits import fact, trait
 from segment.wording import tell
-from segment.workflow.findings import Findings, Segment
+from segment.workflow.findings import Findings, Measure, Segment
 
 MOST_NOTICES = 3
 _FACTS = 3
+_LONGEST_QUESTION = 32
 _TONES: dict[str, Literal["good", "fair", "poor"]] = {"natural": "good", "reproducible": "fair", "unstable": "poor"}
 
 
@@ -61,8 +63,16 @@ def verdict(findings: Findings) -> Paragraph:
     return Paragraph(words.sentences(sentences), title=words(f"verdict_{case}"), tone=_TONES.get(case))
 
 
+def _brief(measure: Measure) -> Measure:
+    """A row has room for two lines, and a long question must not push its answer out of them."""
+    question = measure.label.removesuffix(measure.level or "")
+    if measure.level is None or len(question) <= _LONGEST_QUESTION:
+        return measure
+    return replace(measure, label=f"{question[:_LONGEST_QUESTION].rstrip()}… {measure.level}")
+
+
 def _row(segment: Segment, words: Words) -> SegmentRow:
-    traits = tuple(trait(measure, segment.number, words) for measure in segment.traits[:_FACTS])
+    traits = tuple(trait(_brief(measure), segment.number, words) for measure in segment.traits[:_FACTS])
     facts = tuple(fact(one, words) for one in traits) or tuple(member.id for member in segment.members[:_FACTS])
     grade = words.grade("jaccard", segment.jaccard)
     return SegmentRow(segment.number, segment.name, segment.share, facts, defined(segment.jaccard), grade, traits)

@@ -56,4 +56,4 @@ def test_text_is_legible_on_the_deepest_heat():
 def test_chart_labels_wrap_before_they_are_escaped():
     assert plain("<b>&%{x}") == "&lt;b&gt;&amp;%&#123;x}"
     assert wrapped("R&D spend in the last twelve months", 12, 2) == "R&amp;D spend in<br>the last tw…"
-    assert wrapped("生鮮魚介類への年間支出", 10) == "生鮮魚介…"
+    assert wrapped("生鮮魚介類への年間支出", 10) == "生鮮魚…出"

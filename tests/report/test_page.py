@@ -17,7 +17,7 @@ def charts(report):
 
 
 @contextmanager
-def opened(browser, report, folder):
+def opened(browser, report, folder, before=""):
     """The page with all its charts drawn. It must neither log an error nor ask for anything."""
     path, faults = folder / "report.html", []
     path.write_text(render_html(report), "utf-8")
@@ -26,6 +26,7 @@ def opened(browser, report, folder):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         local = (path.as_uri(), "data:", "blob:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        page.add_init_script(before)
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-drawn]", timeout=90_000)
         yield page
@@ -79,6 +80,15 @@ def test_every_chart_is_drawn_offline_and_fits_the_paper(browser, tmp_path):
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         assert page.evaluate("document.documentElement.scrollWidth") <= 688
         assert page.locator(".snapshot").is_visible()
+
+
+def test_without_webgl_a_map_in_three_dimensions_is_drawn_flat(browser, tmp_path):
+    report = document("cut")
+    report = replace(report, sections=tuple(section for section in report.sections if section.key == "map"))
+    no_webgl = """const { prototype } = HTMLCanvasElement, { getContext } = prototype;
+        prototype.getContext = function (kind) { return kind === "2d" ? getContext.call(this, kind) : null; };"""
+    with opened(browser, report, tmp_path, no_webgl) as page:
+        assert page.locator("#chart-map .point").count() == 240
 
 
 def test_labels_stay_text_in_the_page_and_the_charts(browser, tmp_path):

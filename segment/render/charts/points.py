@@ -58,7 +58,7 @@ def solid_map(plot: Scatter) -> Figure:
         f"{name}axis": {"title": {"text": plain(title), "font": {"size": 12}}, "tickfont": {"size": 10}, **wall}
         for name, title in zip("xyz", plot.axes, strict=True)
     }
-    camera = {"eye": {"x": 0.9, "y": -1.9, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    camera = {"eye": {"x": 1.05, "y": -2.15, "z": 1.0}, "center": {"x": 0, "y": 0, "z": -0.15}}
     # To scale, except that a flat axis keeps some depth.
     spans = np.ptp(np.hstack([group.coordinates for group in plot.groups]), axis=1)
     shape = dict(zip("xyz", (1.3 * spans / (spans.max() or 1)).clip(min=0.3).round(3).tolist(), strict=True))

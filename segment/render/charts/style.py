@@ -32,7 +32,10 @@ def wrapped(text: str, width: int, lines: int = 1) -> str:
     if width_of(text) <= width:
         return plain(text)
     characters = max(width * len(text) // width_of(text), 2)
-    parts = textwrap.wrap(text, characters) if lines > 1 else [text]
+    if lines == 1:  # labels often differ only at the end, as the levels of a question do
+        tail = max(characters // 3, 1)
+        return plain(f"{text[: characters - tail - 1]}…{text[-tail:]}")
+    parts = textwrap.wrap(text, characters)
     last = " ".join(parts[lines - 1 :])
     parts[lines - 1 :] = [last if len(last) <= characters else f"{last[: characters - 1]}…"]
     return "<br>".join(plain(part) for part in parts if part)

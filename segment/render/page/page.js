@@ -5,8 +5,17 @@
   const charts = Object.entries(JSON.parse(document.getElementById("figures").textContent)).map(([key, figure]) => {
     const node = document.getElementById(`chart-${key}`);
     node.style.minHeight = `${figure.layout.height}px`;
+    if (figure.layout.scene && !document.createElement("canvas").getContext("webgl")) flatten(figure);
     return { node, figure, height: figure.layout.height, solid: "scene" in figure.layout, drawn: false };
   });
+
+  // Remote desktops often lack WebGL. They get the first two axes.
+  function flatten({ data, layout }) {
+    data.forEach((trace) => Object.assign(trace, { type: "scatter", textposition: "top center" }));
+    layout.xaxis = { ...layout.scene.xaxis, automargin: true };
+    layout.yaxis = { ...layout.scene.yaxis, automargin: true, scaleanchor: "x" };
+    delete layout.scene;
+  }
 
   function draw(chart, size) {
     if (chart.drawn) return Plotly.relayout(chart.node, size);
@@ -54,7 +63,7 @@
           chart.node.on("plotly_relayout", soon(() => snapshot(chart)));
         }
       } catch (error) {
-        console.error(error); // a browser without WebGL still gets the other charts
+        console.error(error); // and the other charts are still drawn
       }
     }
     document.body.dataset.drawn = "all";
