@@ -1,13 +1,19 @@
 """Generated tables, and the timing of a whole process."""
 
+import compileall
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+import segment
+
 SEGMENT = [sys.executable, "-m", "segment"]
+# As installing would: an editable checkout may have no bytecode.
+compileall.compile_dir(Path(segment.__file__).parent, quiet=1)
 
 
 @dataclass(frozen=True)

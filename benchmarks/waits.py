@@ -108,10 +108,8 @@ def main(folder, word):
 
     start, split = time.perf_counter(), splitter("ja", "nouns")
     terms = sum(len(list(split(text))) for text in texts)
-    steps = json.loads((folder / str(number) / "manifest.json").read_text())["seconds"]
-    print(
-        f"\nThe tokenizer alone takes {time.perf_counter() - start:.2f} s for the texts' {terms:,} nouns. Their run: {steps}"
-    )
+    print(f"\nThe tokenizer alone takes {time.perf_counter() - start:.2f} s for the texts' {terms:,} nouns.")
+    print("The steps of their run:", json.loads((folder / str(number) / "manifest.json").read_text())["seconds"])
     if shutil.which("chromium"):
         print(f"The plain run's report shows its first chart after {page_seconds(folder / '0/report.html'):.2f} s.")
 

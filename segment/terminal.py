@@ -65,10 +65,9 @@ class Terminal(Progress):
             _show(f"{segment.number:>2}  {segment.share:>4.0%}  {segment.name}")
         for line in reasons:
             _show(line)
-        for notice in findings.notices[:MOST_NOTICES]:
+        about_files = [notice for notice in findings.log if notice.code in ("apostrophes", "no_sql")]
+        for notice in (*findings.notices[:MOST_NOTICES], *about_files):
             _show(f"! {tell(self.language, notice)}" + (f"  [{notice.fix}]" if notice.fix else ""))
-        if any(notice.code == "apostrophes" for notice in findings.notices[MOST_NOTICES:]):
-            _show(f"! {say(self.language, 'notices.apostrophes')}")
         report = folder / "report.html"
         print(say(self.language, "terminal.written", path=report if report.exists() else folder))
 

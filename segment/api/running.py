@@ -49,7 +49,8 @@ def run(
     try:
         # The work is already spread over the cores, and a threaded BLAS would sum in another order.
         with threadpool_limits(1, "blas"), announcing_compilation(progress.compiling):
-            return Result(run_procedure(settled, source, engine, progress), fingerprint(source), engine, progress)
+            outcome = run_procedure(settled, source, engine, progress)
+        return Result(outcome, fingerprint(source), engine, progress)
     except BaseException:
         engine.close()
         raise
@@ -73,7 +74,7 @@ def _require_extras(study: Study) -> None:
     """Before the work, not after it."""
     if "pptx" in study.output.formats:
         require("pptx", "pptx", "The deck")
-    if "sql" in study.output.formats:
-        require("sqlglot", "sql", "score.sql")
+    if "sql" in study.output.formats and study.output.sql_dialect != "duckdb":
+        require("sqlglot", "sql", f"SQL for {study.output.sql_dialect}")
     if study.map.method == "som":
         require("minisom", "som", "A self-organizing map")

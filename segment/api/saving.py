@@ -15,6 +15,7 @@ import pyarrow as pa
 from segment.api import tables
 from segment.api.folders import new_folder
 from segment.document import Document
+from segment.methods.threads import in_parallel
 from segment.sources.writing import plain, write_tables
 from segment.study.loading import dump_study
 from segment.study.schema import Study
@@ -32,14 +33,13 @@ def save_run(
     findings = outcome.findings
     with new_folder(folder) as staging:
         with progress.step("write"):
-            assignments_file = _write_tables(outcome, document, staging)
+            # Arrow writes long tables without holding Python up, so the report is rendered beside them.
+            in_parallel(lambda write: write(outcome, document, staging), [_write_tables, _write_handoff])
             _write_text(staging / "model.json", findings.model.to_json())
             if findings.questionnaire:
                 _write_text(staging / "short_model.json", findings.questionnaire.model.to_json())
             _write_text(staging / "study.yaml", stored_study(findings.study))
             _write_json(staging / "summary.json", summary)
-        with progress.step("render"):
-            _write_handoff(outcome, document, assignments_file, staging)
         manifest = {
             "format": MANIFEST_FORMAT,
             "data": {"name": findings.data_name, "sha256": data_sha256},
@@ -75,19 +75,19 @@ def _write_json(path: Path, content: dict[str, Any]) -> None:
     _write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def _write_tables(outcome: Outcome, document: Document, folder: Path) -> str:
-    """Gives the name of the main file of assignments."""
-    study = outcome.findings.study
+def _assignment_files(outcome: Outcome) -> list[str]:
+    if outcome.from_parquet:
+        return ["assignments.parquet"]
+    return ["assignments.csv", *(["assignments.parquet"] if "parquet" in outcome.findings.study.output.formats else [])]
+
+
+def _write_tables(outcome: Outcome, document: Document, folder: Path) -> None:
     (folder / "tables").mkdir()
     for name, table in tables.small_tables(outcome.findings, document).items():
         write_tables([table], folder / "tables" / f"{name}.csv", ".csv")
     _write_long(tables.memberships(outcome), folder / "tables" / "memberships.csv")
-    names = ["assignments.parquet" if outcome.from_parquet else "assignments.csv"]
-    if "parquet" in study.output.formats and not outcome.from_parquet:
-        names.append("assignments.parquet")
-    for name in names:
+    for name in _assignment_files(outcome):
         _write_long(tables.assignments(outcome), folder / name)
-    return names[0]
 
 
 def _write_long(table: tables.LongTable, path: Path) -> None:
@@ -122,7 +122,7 @@ def _read_part(path: Path) -> pa.Table:
         return file.read()
 
 
-def _write_handoff(outcome: Outcome, document: Document, assignments_file: str, folder: Path) -> None:
+def _write_handoff(outcome: Outcome, document: Document, folder: Path) -> None:
     """Each renderer loads only if its format is asked for."""
     findings = outcome.findings
     output = findings.study.output
@@ -134,9 +134,8 @@ def _write_handoff(outcome: Outcome, document: Document, assignments_file: str, 
         from segment.render.workbook import MOST_ASSIGNMENTS, write_workbook
 
         first_rows = plain(tables.assignments(outcome).head(MOST_ASSIGNMENTS))
-        write_workbook(
-            document, findings.model, first_rows, findings.rows.read, assignments_file, folder / "results.xlsx"
-        )
+        whole_file = _assignment_files(outcome)[0]
+        write_workbook(document, findings.model, first_rows, findings.rows.read, whole_file, folder / "results.xlsx")
     if "pptx" in output.formats:
         from segment.render.deck import write_deck
 

@@ -105,8 +105,9 @@ def choose(
     # With no groups to count, no k is worth having at the price of an unstable verdict.
     stable = _reaching(stable, min_stability) or stable
     rejected.update({c.k: "unstable" for c in big if c not in stable})
-    # On a continuum the first break is always the sharpest, and two segments are seldom of use.
-    ranked = _best_first(stable, lambda c: breaks[c.k] * c.k**1.5)
+    # On a continuum the first break is always the sharpest, and two segments are seldom of use. Parting a
+    # single row from the rest, though, is no reason to have more.
+    ranked = _best_first(stable, lambda c: breaks[c.k] * (c.k**1.5 if c.smallest_size > 1 else 1))
     return settle(ranked, "clearest_break" if len(stable) > 1 else "only_one", "weaker_break")
 
 

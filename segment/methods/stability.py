@@ -95,6 +95,6 @@ def _summarise(k: int, tables: list[Floats], self_pairs: Floats) -> Stability:
     for layer, table in zip(stack, tables, strict=True):
         layer[: table.shape[0], : table.shape[1]] = table
     overlaps = agreement.best_jaccard_of_table(stack)
-    times_drawn = np.maximum(np.isfinite(overlaps).sum(axis=0), 1)
     rand = agreement.adjusted_rand_of_table(stack, self_pairs)
-    return Stability(float(rand.mean()), np.nansum(overlaps, axis=0) / times_drawn)
+    # As in R's clusterboot, a segment with no row in a resample was not found there.
+    return Stability(float(rand.mean()), np.nan_to_num(overlaps).mean(axis=0))

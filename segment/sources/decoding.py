@@ -69,4 +69,4 @@ def line_at(path: Path, offset: int, encoding: str) -> int:
 def encoding_notices(encoding: str) -> tuple[Notice, ...]:
     if encoding == "utf-8":
         return ()
-    return (Notice("file_encoding", {"encoding": encoding}, f"data.encoding: {encoding}"),)
+    return (Notice("file_encoding", {"encoding": encoding}, f"data: {{encoding: {encoding}}}"),)

@@ -52,7 +52,8 @@ def open_delimited(path: Path, options: ReadOptions) -> Source:
     notices += [Notice(code) for code, applies in found.items() if applies]
     if len(parts) == 1:
         return assemble(parts[0].parse(), header, "csv", options, tuple(notices), file.dialect.decimal_hint)
-    return _large_source(parts, header, list(filter(filled, [*sample, *tail.rows[:last]])), options, notices)
+    source = _large_source(parts, header, list(filter(filled, [*sample, *tail.rows[:last]])), options, notices)
+    return replace(source, rough_rows=(end - start) // row_bytes)
 
 
 def _has_row_names(file: TextFile, head: Records, top: int) -> bool:

@@ -1,5 +1,6 @@
 """Opening a sheet of a workbook."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -93,7 +94,11 @@ def choose_sheet(path: Path, options: ReadOptions) -> Sheet:
         else:
             chosen = _likeliest([_load(book, name) for name in visible], options)
     others = [name for name in visible if name != chosen.name]
-    notice = Notice("file_sheet", {"sheet": chosen.name, "others": others}, f'data.sheet: "{chosen.name}"')
+    notice = Notice(
+        "file_sheet",
+        {"sheet": chosen.name, "others": others},
+        f"data: {{sheet: {json.dumps(chosen.name, ensure_ascii=False)}}}",
+    )
     return Sheet(chosen, (notice,) if others else ())
 
 

@@ -32,13 +32,13 @@ def read_header(place: str, head: Sequence[Row], layout: Layout) -> Header:
         notices.append(Notice("file_titles", {"count": len(titles), "first": titles[0][:80]}))
     typed, labels = cells[0] if cells else [""] * width, [""] * width
     if not rows:
-        notices.append(Notice("file_no_header", fix="data.header_rows: 1"))
+        notices.append(Notice("file_no_header", fix="data: {header_rows: 1}"))
     elif len(rows) > 1:
         typed, labels, kind = _join(cells)
         example = next(filter(None, cells[1]), "")[:80]
-        notices.append(Notice(f"file_header_{kind}", {"rows": len(rows), "example": example}, "data.header_rows: 1"))
+        notices.append(Notice(f"file_header_{kind}", {"rows": len(rows), "example": example}, "data: {header_rows: 1}"))
     elif all(map(is_value, typed[1:] or typed)):
-        notices.append(Notice("file_header_numbers", {"names": typed}, "data.header_rows: 0"))
+        notices.append(Notice("file_header_numbers", {"names": typed}, "data: {header_rows: 0}"))
     names = name_columns(typed)
     return Header(
         rows,

@@ -122,6 +122,7 @@ def open_parquet(path: Path, files: Sequence[Path], options: ReadOptions) -> Sou
         parts=tuple(ParquetPart(tuple(run), named) for run in _runs(slices)),
         format="parquet",
         is_folder=path.is_dir(),
+        rough_rows=sum(piece.rows for piece in slices),
         options=replace(options, sheet=None, encoding=None, header_rows=None),
     )
 

@@ -43,6 +43,7 @@ class Source:
     parts: tuple[Part, ...]  # never empty, though a part may have no rows
     format: Format
     is_folder: bool = False
+    rough_rows: int = 0  # of data that are read in parts, known before they are
     options: ReadOptions  # as settled: reading again with them gives the same Source
     decimal_hint: DecimalMark | None = None  # what the separator suggests
     notices: tuple[Notice, ...] = ()

@@ -1,6 +1,7 @@
 """What the reader should weigh, most pressing first, and what happened to the rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,8 +21,8 @@ LEVEL_ONLY = 0.8  # of the variance between the segments
 MANY_UNASSIGNED = 0.1
 
 
-def advise(findings: Findings, setup: Setup, labels: Integers, counts: Counts) -> tuple[Notice, ...]:
-    return (
+def with_notices(findings: Findings, setup: Setup, labels: Integers, counts: Counts) -> Findings:
+    notices = (
         *_about_k(findings),
         *setup.notices,
         *_about_coverage(findings, counts),
@@ -29,11 +30,12 @@ def advise(findings: Findings, setup: Setup, labels: Integers, counts: Counts) -
         *_about_factors(findings),
         *_about_the_tree(findings, setup),
         *_about_size(findings),
-        *_about_files(findings, counts),
     )
+    log = (*setup.log, *_rows_log(findings, setup, counts), *_about_files(findings, counts))
+    return replace(findings, notices=notices, log=log)
 
 
-def rows_log(setup: Setup, counts: Counts) -> tuple[Notice, ...]:
+def _rows_log(findings: Findings, setup: Setup, counts: Counts) -> tuple[Notice, ...]:
     drops = setup.study.missing.rows == "drop"
     fixes = {
         Note.INCOMPLETE: yaml_line(missing={"rows": "impute"}) if drops else None,
@@ -50,8 +52,7 @@ def rows_log(setup: Setup, counts: Counts) -> tuple[Notice, ...]:
         if counts.notes[note]
     ]
     if setup.study.weight:
-        effective = counts.weights.sum() ** 2 / counts.squared_weight
-        log.append(Notice("weighted", {"column": setup.study.weight, "effective": effective}))
+        log.append(Notice("weighted", {"column": setup.study.weight, "effective": findings.rows.effective}))
     return tuple(log)
 
 
@@ -163,7 +164,8 @@ def _about_size(findings: Findings) -> Iterator[Notice]:
         variables = len(findings.axes) if findings.reduction else len(basis.variables)
         if findings.rows.effective < ROWS_PER_VARIABLE * variables - 1e-6:
             facts = {"rows": findings.rows.effective, "count": variables, "wanted": ROWS_PER_VARIABLE * variables}
-            yield Notice("small_sample", facts)
+            could_reduce = not findings.reduction and variables >= 10
+            yield Notice("small_sample", facts, yaml_line(reduce={"method": "pca"}) if could_reduce else None)
 
 
 def _about_files(findings: Findings, counts: Counts) -> Iterator[Notice]:

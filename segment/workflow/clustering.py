@@ -42,6 +42,8 @@ def solve(space: Space, ks: Sequence[int], study: Study, starts: int) -> dict[in
 
 
 def resample(space: Space, labels: Mapping[int, Integers], study: Study, resamples: int) -> dict[int, Stability]:
+    if not resamples:
+        return {}
     settings = study.stability
     refit = None if study.reduce.method == "none" else partial(_refitted, space, study)
     if study.segments.method == "kmeans":

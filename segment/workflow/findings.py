@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from segment.methods.arrays import Floats, Integers
@@ -171,8 +172,6 @@ class Findings:
     verdict: Verdict | None
     twins: Twins | None
     discriminant: Discriminant
-    feature_names: tuple[str, ...]
-    feature_labels: tuple[str, ...]
     axes: tuple[str, ...]  # of the space that was clustered: the features' labels, or the factors
     centres: Floats  # (k, axes)
     basis_profiles: tuple[Profile, ...]  # in the study's order; of many terms, the 200 that separate best
@@ -184,12 +183,20 @@ class Findings:
     reduction: Reduction | None
     comparison: Comparison | None
     questionnaire: Questionnaire | None
-    log: tuple[Notice, ...]  # what was done to the data, in order
-    notices: tuple[Notice, ...]  # what the reader should weigh, most pressing first
+    log: tuple[Notice, ...] = ()  # what was done to the data, in order
+    notices: tuple[Notice, ...] = ()  # what the reader should weigh, most pressing first
 
     @property
     def k(self) -> int:
         return len(self.segments)
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return self.model.basis.feature_names if self.model.basis else []
+
+    @cached_property
+    def feature_labels(self) -> list[str]:
+        return self.model.basis.feature_labels if self.model.basis else []
 
     @property
     def chosen(self) -> Step:

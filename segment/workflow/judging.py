@@ -1,12 +1,15 @@
 """Do the segments exist? The same clustering on structureless twins of the data gives the yardstick."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from segment.methods.agreement import adjusted_rand
 from segment.methods.arrays import Floats, effective_size, sample_rows
 from segment.methods.discriminant import cross_validate
+from segment.methods.stability import Stability
+from segment.methods.threads import in_parallel
 from segment.methods.twins import make_twins, verdict
 from segment.model.basis import ColumnBasis
 from segment.workflow.clustering import Solution, r_squared, resample, solve
@@ -32,32 +35,43 @@ class _Trial:
     accuracy: float
 
 
-def judge(setup: Setup, ks: list[int], chosen: Solution, stability: float) -> Judgement:
-    study, space, k = setup.study, setup.space, len(chosen.centres)
+def judge(setup: Setup, solutions: dict[int, Solution], k: int, resampled: Stability | None) -> Judgement:
+    if resampled is None:
+        return Judgement()
+    study, space, stability = setup.study, setup.space, resampled.adjusted_rand
     rows = min(len(space), MOST_TWIN_ROWS)
-    trials = [trial for twin in _twin_spaces(setup, rows) if (trial := _try(setup, twin, ks, k))]
+    trials = [trial for trial in in_parallel(partial(_try, setup, [*solutions], k), _twin_spaces(setup, rows)) if trial]
     if not trials:  # so few rows that no twin has k distinct ones
         return Judgement("unstable" if stability < study.stability.minimum else "reproducible")
-    # A matrix's twins are made from its coordinates, so its own R² must be taken there too.
-    explained = chosen.r_squared if space.given is None else r_squared(space.points, chosen.labels, space.weights)
+    curves = {
+        each: _comparable(space, solution, [trial.r_squared[each] for trial in trials])
+        for each, solution in solutions.items()
+        if all(each in trial.r_squared for trial in trials)
+    }
     found = verdict(
         stability=stability,
         minimum=study.stability.minimum,
-        r_squared=explained,
-        twin_r_squared=[trial.r_squared[k] for trial in trials],
+        r_squared=solutions[k].r_squared,
+        twin_r_squared=curves[k],
         rows=round(effective_size(space.weights)),
     )
-    curves = [trial.r_squared for trial in trials]
     twins = Twins(
         count=len(trials),
         rows=rows,
-        r_squared={
-            each: float(np.mean([curve[each] for curve in curves])) for each in ks if all(each in c for c in curves)
-        },
+        r_squared={each: float(np.mean(curve)) for each, curve in curves.items()},
         stability=float(np.mean([trial.stability for trial in trials])),
         discriminant_accuracy=float(np.mean([trial.accuracy for trial in trials])),
     )
     return Judgement(found, twins)
+
+
+def _comparable(space: Space, solution: Solution, in_twins: list[float]) -> list[float]:
+    """A matrix's twins come from its coordinates. What they leave unexplained is rescaled to its own distances."""
+    if space.given is None:
+        return in_twins
+    on_coordinates = 1 - r_squared(space.points, solution.labels, space.weights)
+    scale = (1 - solution.r_squared) / on_coordinates if on_coordinates > 1e-9 else 1
+    return [max(1 - scale * (1 - each), 0) for each in in_twins]
 
 
 def judge_reduction(setup: Setup, chosen: Solution) -> Reduction | None:
@@ -90,7 +104,7 @@ def _twin_spaces(setup: Setup, rows: int) -> list[Space]:
     return [twin for twin in map(spaced, twins) if len(twin) > 1]
 
 
-def _try(setup: Setup, twin: Space, ks: list[int], k: int) -> _Trial | None:
+def _try(setup: Setup, ks: list[int], k: int, twin: Space) -> _Trial | None:
     study = setup.study
     # Only the chosen k bears on the verdict; the others just draw the twins' curve.
     found = solve(twin, [k], study, study.segments.starts)

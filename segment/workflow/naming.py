@@ -24,7 +24,7 @@ LABEL_LENGTH = 36
 LACK = 0.7  # what a segment lacks counts for this much of what it has
 FAINT = 0.25  # SD; a trait under this is not worth a name
 STRONG = 1.4  # SD; "very"
-ALIKE = 0.7  # two variables that correlate more than this say the same thing
+ALIKE = 0.5  # two variables that correlate more than this say the same thing
 _CLAUSE_END = re.compile(r" [-–—] |[?:.] |[？：。]")
 
 
@@ -145,7 +145,7 @@ def _made_names(
         options = [phrases[:count] or [say(language, "names.average")] for count in range(shortest, shortest + 3)]
         parts = next((option for option in options if set(option) not in taken), options[0])
         name = say(language, "names.joint").join(parts)
-        name = name[0].upper() + name[1:]
+        name = name[0].upper() + name[1:] if language == "en" else name
         is_taken = set(parts) in taken or name in (*given.values(), *names.values())
         names[label] = f"{name} ({label + 1})" if is_taken else name
         taken.append(set(parts))

@@ -55,6 +55,11 @@ def read_rows(source: Source, columns: Sequence[str], selection: Selection, stud
             f"The study would read {len(columns):,} columns, and the limit is {limits.MOST_COLUMNS:,}. "
             "List the ones that you need under `segment_on` and `describe_with`."
         )
+    if source.rough_rows > limits.MOST_ROWS:
+        raise SegmentError(
+            f"The data have about {source.rough_rows:,} rows, and the limit is {limits.MOST_ROWS:,}. "
+            "Run the study on a sample, then assign all rows with `segment score` or score.sql."
+        )
     chunks = engine.chunks(source.parts).keep(partial(_read, columns, selection))
     read, admitted = np.cumsum([(0, 0), *chunks.map(_count)], axis=0).T.tolist()
     if not read[-1]:

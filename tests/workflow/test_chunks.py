@@ -75,3 +75,10 @@ def test_dask_gives_the_same_bytes(frame, parts, small_limits, tmp_path):
     result.close()
     assert [name for name in local if local[name] != spread[name]] == ["study.yaml"]
     assert pd.read_parquet(tmp_path / "dask/assignments.parquet")["id"].tolist() == frame.id.tolist()
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MOST_ROWS", "6,000 rows"), ("MOST_COLUMNS", "6 columns")])
+def test_data_past_a_limit_are_refused(parts, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, limit, 5)
+    with pytest.raises(SegmentError, match=f"{message}, and the limit is 5"):
+        quick(parts, **STUDY)

@@ -6,7 +6,7 @@ import pytest
 
 import segment
 from segment import SegmentError
-from tests.samples import blobs, labels, notice, quick, ratings, written
+from tests.samples import ROOT, blobs, labels, notice, quick, ratings, written
 
 UNSCALED = {"scale": "none", "log": "none", "outliers": "keep"}
 
@@ -33,7 +33,7 @@ def test_a_k_above_the_distinct_rows_is_skipped_or_refused():
     frame = pd.DataFrame({"x": [1, 1, 2, 2]})
     assert [step["k"] for step in quick(frame).summary["sweep"]] == [2]
     assert quick(frame, segments={"range": [3, 5]}).k == 2
-    with pytest.raises(SegmentError, match="`segments.k` is 3, but the data have fewer distinct rows"):
+    with pytest.raises(SegmentError, match=r"`segments.k` is 3, but the data have fewer distinct rows"):
         quick(frame, segments={"k": 3})
 
 
@@ -134,7 +134,7 @@ def test_an_empty_text_is_named_and_new_texts_are_scored():
 
 
 def test_too_many_rows_for_all_pairs_are_refused_with_the_way_out():
-    with pytest.raises(SegmentError, match="limited to 20,000 rows.*kmeans"):
+    with pytest.raises(SegmentError, match=r"limited to 20,000 rows.*kmeans"):
         quick(blobs(20_001), hierarchy={"linkage": "average"}, segments={"method": "hierarchy"})
 
 
@@ -144,3 +144,12 @@ def test_known_groups():
     comparison = quick(frame, compare_with="topic").findings.comparison
     assert (comparison.misplaced_count, comparison.misplaced[0][:2]) == (1, ("1", "b"))
     assert comparison.adjusted_rand == pytest.approx(0.98, abs=0.005)
+
+
+def test_a_few_items_are_not_split_down_to_single_ones():
+    assert segment.run(ROOT / "configs/brands.yaml").findings.chosen.sizes == (4, 4, 4)
+
+
+def test_the_first_k_of_a_range_gains_over_the_one_before_it():
+    whole, narrow = (quick(blobs(), segments={"range": [low, 6]}).summary["sweep"] for low in (2, 4))
+    assert narrow[0]["semipartial_r_squared"] == pytest.approx(whole[2]["r_squared"] - whole[1]["r_squared"])

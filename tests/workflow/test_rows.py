@@ -53,7 +53,7 @@ def test_rows_left_out_stay_in_the_assignments_and_their_cells_are_not_read():
     result = quick(frame, segment_on="q*", keep={"finished": "yes"}, drop={"wave": 2})
     assert result.summary["rows"] == {"read": 240, "fitted": 229, "assigned": 229}
     assert labels(result)[11:] == labels(quick(frame[11:], segment_on="q*"))
-    with pytest.raises(SegmentError, match="leave no rows. `Finished` holds False, True"):
+    with pytest.raises(SegmentError, match=r"leave no rows. `Finished` holds False, True"):
         quick(frame, segment_on="q*", keep={"Finished": "done"})
 
 
@@ -131,7 +131,7 @@ def test_a_purchase_log_solved_by_hand(tmp_path):
 def test_dates_in_a_doubtful_order_are_refused(tmp_path):
     data = written(tmp_path, "id,day,total\na,03/04/2024,1\nb,05/06/2024,2\n")
     transactions = {"customer": "id", "date": "day", "amount": "total"}
-    with pytest.raises(SegmentError, match="data.date_format"):
+    with pytest.raises(SegmentError, match=r"data.date_format"):
         quick(data, transactions=transactions)
     result = segment.run({"data": {"path": data, "date_format": "%d/%m/%Y"}, "transactions": transactions})
     assert result.study.transactions.as_of == "2024-06-05"
