@@ -17,6 +17,7 @@ from segment.service.guard import Access, is_form
 from segment.service.isolation import Crashed, isolated
 from segment.service.limits import Limits, Refusal
 from segment.service.queueing import Queue
+from segment.service.remembering import remembering
 from segment.service.store import Record, Store
 from segment.service.uploads import Form, Uploads, adjusted
 from segment.sources.source import ReadOptions
@@ -41,6 +42,7 @@ class Calls:
         self._uploads, self._batcher = Uploads(store.scratch, limits), scoring.Batcher(limits)
         self._readers = CapacityLimiter(limits.readers_at_once)
         self._model = lru_cache(maxsize=32)(self._load_model)
+        self._quick_model = lru_cache(maxsize=32)(lambda id: remembering(self._model(id)))
 
     async def submit_run(self, request: Request, response: Response) -> shapes.Run:
         """Queue a study of the uploaded data. Without a study, the columns' roles are guessed."""
@@ -103,7 +105,7 @@ class Calls:
         elif len(body := await request.body()) > QUICKLY_SCORED_BYTES:
             answer = await self._apart(scoring.score_json, model, body, as_of, self._limits)
         else:
-            answer = await self._batcher.score(model, scoring.parse_rows(body, as_of))
+            answer = await self._batcher.score(self._quick_model(id), scoring.parse_rows(body, as_of))
         return Response(answer, media_type="application/json")
 
     def _load_model(self, id: str) -> Model:

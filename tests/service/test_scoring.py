@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
+import segment
 from segment.errors import SegmentError
-from segment.model.model import load_model
 from segment.service import scoring
 from segment.service.limits import Limits
+from segment.service.remembering import remembering
 from tests.service.servers import CSV, survey
 
 ROWS = survey().to_dict("records")
@@ -73,10 +74,16 @@ def test_a_purchase_log_is_scored_as_of_a_day(server):
     assert server.post(f"/runs/{id}/score?as_of=2025-06-01", json=log).json()["rows"] != then
 
 
-def test_calls_that_share_a_pass_get_what_they_would_get_alone(server, done, monkeypatch):
-    model, limits = load_model(server.runs / done / "model.json"), Limits()
-    cells = [3, None, 500, 2.5, 2**70, True, "2", "2.5", "1,5", "abc", "NA"]
-    rows = [row | {"q1": cell} for row in ROWS[:3] for cell in cells]
+def test_shared_passes_and_remembered_answers_change_no_answer(monkeypatch):
+    words = ["Never", "Rarely", "Sometimes", "Often", "Always"]
+    frame = survey().replace({"q2": dict(enumerate(words, 1))})
+    study = {"id": "id", "segment_on": ["q*", "region"], "scales": {"q2": words}, "stability": {"resamples": 0}}
+    model, limits = segment.run(study, frame).model, Limits()
+    quick = remembering(model)
+    cells = [1, 1.0, True, None, 99, 500, 2.5, 2**70, "2", "2.5", "1,5", "abc", "NA", " often", "North"]
+    rows = [
+        row | {key: cell} for row in frame[:2].to_dict("records") for key in ("q1", "q2", "region") for cell in cells
+    ]
     rows += [{key: cell for key, cell in row.items() if key != "id"} for row in rows]
     rows += [dict.fromkeys(ROWS[0]), {"q1": 1}]
     calls = [scoring.Rows(rows=[row]) for row in rows]
@@ -89,7 +96,7 @@ def test_calls_that_share_a_pass_get_what_they_would_get_alone(server, done, mon
 
     async def gathered(calls):
         batcher = scoring.Batcher(limits)
-        return await asyncio.gather(*(batcher.score(model, call) for call in calls), return_exceptions=True)
+        return await asyncio.gather(*(batcher.score(quick, call) for call in calls), return_exceptions=True)
 
     def together(calls):
         with ThreadPoolExecutor(1) as pool:  # the browser's fixture may have a loop running in this thread

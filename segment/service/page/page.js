@@ -23,7 +23,7 @@ const DOWNLOADS = {
   "study.yaml": "Study",
   "model.json": "Model",
 };
-const VERDICTS = { natural: "natural groups", reproducible: "a reproducible division", unstable: "unstable" };
+const VERDICTS = { natural: "natural", reproducible: "reproducible", unstable: "unstable" };
 
 const $ = (selector) => document.querySelector(selector);
 const roleMenus = () => [...document.querySelectorAll("#columns select")];
@@ -149,7 +149,7 @@ async function start() {
 // The runs
 
 function stateText({ state, step_text, summary }) {
-  if (state === "done") return [`${summary.k} segments`, VERDICTS[summary.verdict]].filter(Boolean).join(", ");
+  if (state === "done") return [`${summary.k} segments`, VERDICTS[summary.verdict]].filter(Boolean).join(" · ");
   return { queued: "Waiting for its turn", running: `${step_text}…`, failed: "Failed" }[state];
 }
 
