@@ -94,12 +94,14 @@ def main():
     parser.add_argument("--clients", type=int, default=16)
     options = parser.parse_args()
     numbers = survey()
-    words = numbers.replace(dict(enumerate(WORDS, 1)))
+    amounts = numbers.drop(columns="id") * np.random.default_rng(1).uniform(90, 110, (len(numbers), 1))
+    frames = {
+        "numbers": numbers,
+        "words": numbers.replace(dict(enumerate(WORDS, 1))),
+        "amounts that seldom repeat": amounts.round(2).assign(id=numbers["id"]),
+    }
     with server() as client:
-        models = {
-            "numbers": (finished(client, submit(client, numbers))["id"], numbers),
-            "words": (finished(client, submit(client, words))["id"], words),
-        }
+        models = {kind: (finished(client, submit(client, frame))["id"], frame) for kind, frame in frames.items()}
         start = time.perf_counter()
         with ThreadPoolExecutor(RUNS) as pool:
             ids = list(pool.map(lambda _: submit(client, numbers), range(RUNS)))
