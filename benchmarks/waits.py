@@ -4,6 +4,7 @@ python benchmarks/waits.py [WORD]    only the jobs with WORD in their name
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -35,9 +36,9 @@ def write_data(folder):
     big.to_parquet(folder / "big.parquet")
     big.to_excel(folder / "big.xlsx", index=False)
     pyreadstat.write_sav(big, folder / "big.sav")
-    # Each text is two sentences of the sample essays.
+    # Each text is four clauses of the sample essays.
     essays = "".join(path.read_text("utf-8").strip() for path in sorted((ROOT / "data/essays").glob("*.txt")))
-    texts = ["。".join(pair) for pair in rng.choice(essays.split("。")[:-1], (50_000, 2))]
+    texts = ["、".join(clauses) for clauses in rng.choice(re.split("[、。]", essays)[:-1], (50_000, 4))]
     pd.DataFrame({"said": texts}).to_csv(folder / "texts.csv", index=False)
     days = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 700, 1_000_000), "D")
     log = {"who": rng.integers(0, 100_000, 1_000_000), "day": days, "paid": rng.lognormal(3, 1, 1_000_000).round(2)}

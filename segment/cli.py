@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 import typer
 
 from segment.errors import SegmentError, require
+from segment.startup import load_arrow_without_pandas, tune_process
 
 app = typer.Typer(
     help="Marketing segmentation, from a data file to a report.",
@@ -52,6 +53,7 @@ def run(
     if out:
         folders.refuse_used_folder(out)
     with Terminal(settings.output.language) as terminal:
+        load_arrow_without_pandas()
         result = running.run(settings, progress=terminal)
         folder = result.save(out) if out else folders.into_next_run_folder(study.resolve().stem, result.save)
         result.close()
@@ -86,6 +88,7 @@ def score(
     decimal: Annotated[DecimalMark | None, typer.Option(help="As under `data` in a study.")] = None,
 ) -> None:
     """Assign new rows to a run's segments."""
+    load_arrow_without_pandas()
     from segment.api import scoring
     from segment.model.model import load_model
     from segment.sources.source import ReadOptions
@@ -148,10 +151,7 @@ def _language(given: Language | None) -> str:
 
 
 def main() -> None:
-    # Looking for garbage among the libraries' objects as they load is a fifth of a small run, and finds none.
-    gc.set_threshold(200_000, 50, 100)
-    # The run holds BLAS to one thread; told early, it does not start the others at all.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     signal.signal(
         signal.SIGTERM, lambda number, frame: sys.exit(128 + number)
     )  # so that half-written files are removed
@@ -163,4 +163,4 @@ def main() -> None:
         print(error, file=sys.stderr)
         sys.exit(2)
     finally:
-        gc.freeze()  # and none at the exit
+        gc.freeze()  # spares a last search for garbage

@@ -4,8 +4,10 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
+import pyreadstat
 import pytest
 
 import segment
@@ -141,3 +143,15 @@ def test_a_run_killed_while_writing_leaves_no_run_folder(tmp_path, sent, visible
     ran = subprocess.run([sys.executable, "-c", script, "run", ROOT / "configs/brands.yaml"], cwd=tmp_path)
     assert ran.returncode in (128 + signal.SIGTERM, -signal.SIGKILL)
     assert not list((tmp_path / "runs").glob(visible))
+
+
+@pytest.mark.parametrize("suffix", ["sav", "xlsx", "parquet"])
+def test_the_command_line_reads_what_pandas_wrote(tmp_path, suffix):
+    frame = ratings().assign(
+        when=pd.date_range("2024-01-01", periods=240, freq="1001ns"), plan=pd.Categorical(["a", "b"] * 120)
+    )
+    path = tmp_path / f"data.{suffix}"
+    {"sav": partial(pyreadstat.write_sav, frame), "xlsx": frame.to_excel, "parquet": frame.to_parquet}[suffix](path)
+    study = written(tmp_path, f"data: {path.name}\nsegment_on: q*\nreduce: {{method: pca}}", "s.yaml")
+    assert command("run", study, "--out", "out", cwd=tmp_path).stderr == ""
+    assert files(tmp_path / "out") == files(segment.run(study).save(tmp_path / "python"))

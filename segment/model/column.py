@@ -35,14 +35,14 @@ class Column(Frozen):
         return numbers
 
     def _recoded(self, numbers: Numbers) -> Numbers:
-        found = numbers.values
-        values = found.copy() if self.recodes else found
-        unknown = ~np.isnan(found) if self.kind == "category" else np.zeros(len(found), bool)
-        for code, value in self.recodes:
-            hit = found == code
-            values[hit] = np.nan if value is None else value
-            unknown &= ~hit
-        return Numbers(np.where(unknown, np.nan, values), numbers.unreadable | unknown)
+        values, unknown = numbers.values, ~np.isnan(numbers.values) & (self.kind == "category")
+        if self.recodes:
+            table = np.array(self.recodes, float)  # None becomes NaN
+            codes, meanings = table[table[:, 0].argsort()].T
+            at = np.searchsorted(codes[:-1], values)
+            is_code = codes[at] == values
+            values, unknown = np.where(is_code, meanings[at], values), unknown & ~is_code
+        return Numbers(np.where(unknown, np.nan, values) if unknown.any() else values, numbers.unreadable | unknown)
 
     def _looked_up(self, cells: pa.ChunkedArray, decimal: DecimalMark) -> Numbers:
         encoded = pc.dictionary_encode(as_text(cells), null_encoding="encode")

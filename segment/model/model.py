@@ -57,7 +57,10 @@ class Model(Frozen):
     format: Literal[1] = 1
     language: Literal["en", "ja"] = "en"
     id: str | None = None
-    decimal: DecimalMark = "."  # of the file that was fitted
+    # Of the file that was fitted, for new files that cannot show their own.
+    decimal: DecimalMark = "."
+    decimal_hint: DecimalMark | None = None  # what its separator suggested
+    encoding: str | None = None
     purchases: PurchaseLog | None = None  # if given, the basis reads the customers that it makes
     basis: Annotated[Basis, Field(discriminator="kind")] | None = None  # None for a matrix of distances
     projection: Projection | None = None

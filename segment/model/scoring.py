@@ -85,7 +85,7 @@ def scored_chunks(
         raise SegmentError("`as_of` is for models of a purchase log, and this model is not one. Leave it out.")
     needed = (model.purchases or basis).column_names
     options = replace(options, language=model.language, expected=tuple(needed))
-    source = data if isinstance(data, Source) else open_source(Path(data) if isinstance(data, str) else data, options)
+    source = data if isinstance(data, Source) else _open(model, Path(data) if isinstance(data, str) else data, options)
     found = _find_columns(source, needed, model.id)
     if model.id not in found:
         model = model.model_copy(update={"id": None})
@@ -104,6 +104,15 @@ def scored_chunks(
             first_row += table.num_rows
     finally:
         engine.close()
+
+
+def _open(model: Model, data: "pd.DataFrame | Path", options: ReadOptions) -> Source:
+    """One legacy encoding can pass for another, so the fitted file's goes first."""
+    source = open_source(data, options)
+    encodings = {source.options.encoding or "utf-8", model.encoding or "utf-8"}
+    if options.encoding or len(encodings) == 1 or any(each.startswith("utf") for each in encodings):
+        return source
+    return open_source(data, replace(options, encoding=model.encoding))
 
 
 def _find_columns(source: Source, needed: list[str], id_column: str | None) -> dict[str, str]:
@@ -126,13 +135,17 @@ def _read_renamed(found: dict[str, str], part: Part) -> pa.Table:
 
 
 def _decimal(model: Model, source: Source, table: pa.Table, names: list[str]) -> DecimalMark:
-    """A few rows often cannot show their decimal mark; the fitted file's then holds."""
+    """A few rows often cannot show their decimal mark. In a file of the fitted one's kind, that one's then holds."""
     if source.options.decimal:
         return source.options.decimal
+    is_alike = source.decimal_hint in (None, model.decimal_hint)
+    spread = table.select(names).take(np.arange(0, table.num_rows, table.num_rows // 2_000 + 1))
     try:
-        return decimal_mark({name: table[name][:2_000] for name in names}, source.decimal_hint or model.decimal)
-    except SegmentError:
-        return model.decimal
+        return decimal_mark({name: spread[name] for name in names}, model.decimal if is_alike else source.decimal_hint)
+    except SegmentError as error:
+        if is_alike:
+            return model.decimal
+        raise SegmentError(f"{error} For `segment score`, that is --decimal.") from None
 
 
 def _customers(model: Model, source: Source, tables: Iterator[pa.Table], as_of: str | None) -> pa.Table:

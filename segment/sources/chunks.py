@@ -17,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 T_co = TypeVar("T_co", covariant=True)
 
-MEMORY_BUDGET = 500_000_000
+MEMORY_BUDGET = 350_000_000
 MOST_KEEPING_AT_ONCE = 5  # reading a part takes about 100 MB, on top of the budget
 
 

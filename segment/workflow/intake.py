@@ -38,7 +38,7 @@ class Intake:
     describing: tuple[Column, ...]
     purchases: PurchaseLog | None
     log: tuple[Notice, ...]
-    is_parquet: bool
+    file: Source  # for a purchase log, not the source of the columns
 
     @property
     def id_column(self) -> str | None:
@@ -98,7 +98,7 @@ def take_in(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> Intake
     rows = read_rows(source, _columns_to_read(study, source), selection, study, engine)
     decimal = _decimal(source, rows, [name for name in numeric if isinstance(name, str)])
     study = with_options(study, replace(source.options, decimal=decimal))
-    log, is_parquet = list(source.notices), source.format == "parquet"
+    log, file = list(source.notices), source
     if rows.admitted < rows.read:
         log.append(Notice("left_out", {"count": rows.read - rows.admitted, "columns": selection.column_names}))
     purchases = None
@@ -116,7 +116,7 @@ def take_in(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> Intake
     if unusable := [name for name, column in describing.items() if column is None]:
         log.append(Notice("not_described", {"columns": unusable}))
     usable = tuple(column for column in describing.values() if column)
-    return Intake(study, rows, columns, finder, usable, purchases, tuple(log), is_parquet)
+    return Intake(study, rows, columns, finder, usable, purchases, tuple(log), file)
 
 
 def _finder(source: Source) -> ColumnFinder:

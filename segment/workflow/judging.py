@@ -1,7 +1,9 @@
 """Do the segments exist? The same clustering on structureless twins of the data gives the yardstick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from segment.methods.stability import Stability
 from segment.methods.threads import in_parallel
 from segment.methods.twins import make_twins, verdict
 from segment.model.basis import ColumnBasis
+from segment.study.schema import Study
 from segment.workflow.clustering import Solution, r_squared, resample, solve
 from segment.workflow.findings import Reduction, Twins, Verdict
 from segment.workflow.setting_up import Setup
@@ -30,7 +33,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class _Trial:
-    r_squared: dict[int, float]
+    r_squared: float
     stability: float
     accuracy: float
 
@@ -40,14 +43,18 @@ def judge(setup: Setup, solutions: dict[int, Solution], k: int, resampled: Stabi
         return Judgement()
     study, space, stability = setup.study, setup.space, resampled.adjusted_rand
     rows = min(len(space), MOST_TWIN_ROWS)
-    trials = [trial for trial in in_parallel(partial(_try, setup, [*solutions], k), _twin_spaces(setup, rows)) if trial]
+    spaces = _twin_spaces(setup, rows)
+    # Only the chosen k bears on the verdict; the others just draw the twins' curve, and get fewer starts.
+    others, few = [each for each in solutions if each != k], min(study.stability.starts, study.segments.starts)
+    tasks: list[Callable[[], Any]] = [partial(_try, study, k, twin) for twin in spaces]
+    tasks += [partial(solve, twin, others, study, few) for twin in spaces]
+    done = in_parallel(lambda task: task(), tasks)
+    trials: list[_Trial] = [trial for trial in done[: len(spaces)] if trial]
     if not trials:  # so few rows that no twin has k distinct ones
         return Judgement("unstable" if stability < study.stability.minimum else "reproducible")
-    curves = {
-        each: _comparable(space, solution, [trial.r_squared[each] for trial in trials])
-        for each, solution in solutions.items()
-        if all(each in trial.r_squared for trial in trials)
-    }
+    explained = {each: [found[each].r_squared for found in done[len(spaces) :] if each in found] for each in others}
+    explained[k] = [trial.r_squared for trial in trials]
+    curves = {each: _comparable(space, solutions[each], explained[each]) for each in solutions if explained[each]}
     found = verdict(
         stability=stability,
         minimum=study.stability.minimum,
@@ -104,18 +111,12 @@ def _twin_spaces(setup: Setup, rows: int) -> list[Space]:
     return [twin for twin in map(spaced, twins) if len(twin) > 1]
 
 
-def _try(setup: Setup, ks: list[int], k: int, twin: Space) -> _Trial | None:
-    study = setup.study
-    # Only the chosen k bears on the verdict; the others just draw the twins' curve.
-    found = solve(twin, [k], study, study.segments.starts)
-    if not found:
+def _try(study: Study, k: int, twin: Space) -> _Trial | None:
+    found = solve(twin, [k], study, study.segments.starts).get(k)
+    if found is None:
         return None
-    found |= solve(
-        twin, [other for other in ks if other != k], study, min(study.stability.starts, study.segments.starts)
-    )
-    labels = found[k].labels
     return _Trial(
-        r_squared={each: solution.r_squared for each, solution in found.items()},
-        stability=resample(twin, {k: labels}, study, -(-study.stability.resamples // TWINS))[k].adjusted_rand,
-        accuracy=cross_validate(twin.points, labels, twin.weights, seed=study.seed).accuracy,
+        r_squared=found.r_squared,
+        stability=resample(twin, {k: found.labels}, study, -(-study.stability.resamples // TWINS))[k].adjusted_rand,
+        accuracy=cross_validate(twin.points, found.labels, twin.weights, seed=study.seed).accuracy,
     )

@@ -61,7 +61,10 @@ def set_up(study: Study, data: "Path | pd.DataFrame", engine: Engine, progress: 
             return _set_up_matrix(study, data, engine)
         intake = take_in(study, data, engine)
     with progress.step("prepare"):
-        return _set_up_rows(intake)
+        setup = _set_up_rows(intake)
+    del intake
+    pa.default_memory_pool().release_unused()  # Arrow would keep the raw cells' room, which numpy cannot use
+    return setup
 
 
 def _set_up_rows(intake: Intake) -> Setup:
@@ -77,6 +80,8 @@ def _set_up_rows(intake: Intake) -> Setup:
         language=study.output.language,
         id=intake.id_column,
         decimal=decimal,
+        decimal_hint=intake.file.decimal_hint,
+        encoding=study.data.encoding,
         purchases=intake.purchases,
         basis=basis,
         projection=_projection(factors) if factors else None,
@@ -106,7 +111,7 @@ def _set_up_rows(intake: Intake) -> Setup:
         describing=intake.describing,
         factors=factors,
         texts=as_text(rows.sample[basis.column]).filter(fitted) if isinstance(basis, TextBasis) else None,
-        is_parquet=intake.is_parquet,
+        is_parquet=intake.file.format == "parquet",
     )
 
 

@@ -8,7 +8,7 @@ import pytest
 import segment
 from segment import SegmentError
 from segment.model.scoring import UnlikeRowsWarning
-from tests.samples import ROOT, labels, quick, ratings
+from tests.samples import ROOT, labels, quick, ratings, written
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +106,10 @@ def test_a_later_day_makes_customers_lapse():
     assert result.model.assign(log)["segment"].tolist() == labels(result)
     with pytest.warns(UnlikeRowsWarning):
         assert result.model.assign(log, as_of="2030-01-01")["segment"].tolist() != labels(result)
+
+
+def test_a_file_saved_like_the_fitted_one_is_read_like_it(tmp_path):
+    rows = "".join(f"{row % 2 * 5 + 1}.{row:03};{'ёж' if row % 3 else 'дом'}\n" for row in range(30))
+    data = written(tmp_path, "x;где\n" + rows, encoding="cp1251")
+    result = segment.run({"data": {"path": data, "decimal": ".", "encoding": "cp1251"}, "segment_on": "*"})
+    pd.testing.assert_frame_equal(result.model.assign(data), result.assignments)
