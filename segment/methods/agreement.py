@@ -18,11 +18,6 @@ def adjusted_rand(a: Integers, b: Integers, weights: Floats | None = None) -> fl
     return float(adjusted_rand_of_table(cross_table(a, b, weights), self_pairs))
 
 
-def best_jaccard(a: Integers, b: Integers, weights: Floats | None = None) -> Floats:
-    """For each label of `a`, its overlap with the most similar group of `b`. NaN for a label without rows."""
-    return best_jaccard_of_table(cross_table(a, b, weights))
-
-
 def self_pair_weight(weights: Floats) -> float:
     """What the pairs of a row with itself add to the squared cells of a `cross_table`."""
     return float(np.square(weights / weights.mean()).sum())
@@ -42,8 +37,8 @@ def adjusted_rand_of_table(table: Floats, self_pairs: Floats | float) -> Floats:
         return np.where(same, 1.0, (both - chance) / ((in_a + in_b) / 2 - chance))
 
 
-def best_jaccard_of_table(table: Floats) -> Floats:
-    """From one cross-table, or from a stack of them."""
+def best_jaccard(table: Floats) -> Floats:
+    """Each label's overlap with the most similar column of a cross-table, or of a stack. NaN if it has no rows."""
     in_a, in_b = table.sum(axis=-1, keepdims=True), table.sum(axis=-2, keepdims=True)
     with np.errstate(invalid="ignore"):
         return (table / np.where(in_a > 0, in_a + (in_b - table), np.nan)).max(axis=-1)

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from segment.methods.arrays import Floats
-from segment.methods.pairs import medoid_order, r_squared, r_squared_by_k, row_slices, subset
+from segment.methods.axes import project
+from segment.methods.pairs import row_slices
 from segment.methods.threads import in_parallel
-
-__all__ = ["medoid_order", "pair_distances", "r_squared", "r_squared_by_k", "subset"]
 
 _BLOCK_ROWS = 128
 
@@ -65,8 +64,7 @@ def _mahalanobis(values: Floats) -> Floats:
     _, spreads, axes = np.linalg.svd(scaled, full_matrices=False)
     real = spreads > spreads[0] * 1e-7
     whitening = axes[real] / spreads[real, None] * np.sqrt(len(values) - 1)
-    # Unlike a matrix product, einsum gives equal rows equal bits.
-    return _euclidean(np.einsum("np,ap->na", scaled, whitening, order="C"))
+    return _euclidean(project(scaled, whitening.T))
 
 
 def _canberra(values: Floats) -> Floats:

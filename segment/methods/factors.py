@@ -38,7 +38,8 @@ def reduce(
     values: Floats, weights: Floats, names: Sequence[str], *, method: Method, count: int | None, seed: int
 ) -> Factors:
     """With no `count`, parallel analysis finds it, and keeps at least one."""
-    scaled, (_, mean, sd) = correlation_rows(values, weights), standardize(values, weights)
+    scaled = correlation_rows(values, weights)
+    _, mean, sd = standardize(values, weights)
     columns, size = len(names), effective_size(weights)
     eigenvalues, axes = _spectrum(scaled)
     rank = int((eigenvalues > _NULL_EIGENVALUE).sum())

@@ -43,13 +43,11 @@ def subset(distances: Floats, rows: Integers) -> Floats:
     return chosen
 
 
-def r_squared(distances: Floats, labels: Integers, weights: Floats) -> float:
-    """The between-group share of the sum of squares. It is 0 when all rows are equal."""
-    return r_squared_by_k(distances, {0: labels}, weights)[0]
-
-
 def r_squared_by_k(distances: Floats, labels: Mapping[int, Integers], weights: Floats) -> dict[int, float]:
-    """R² of several labelings in one pass. A group's sum of squares is its summed squared distances over its size."""
+    """The between-group share of the sum of squares under each labelling, in one pass; 0 when all rows are equal.
+
+    A group's sum of squares is its summed squared distances over its size.
+    """
     rows = len(weights)
     everyone = np.zeros(rows, dtype=np.intp)
     groups = np.array([everyone, *(np.unique(one, return_inverse=True)[1] for one in labels.values())], dtype=np.int32)

@@ -94,7 +94,7 @@ def _summarise(k: int, tables: list[Floats], self_pairs: Floats) -> Stability:
     stack = np.zeros((len(tables), k, max(table.shape[1] for table in tables)))
     for layer, table in zip(stack, tables, strict=True):
         layer[: table.shape[0], : table.shape[1]] = table
-    overlaps = agreement.best_jaccard_of_table(stack)
+    overlaps = agreement.best_jaccard(stack)
     rand = agreement.adjusted_rand_of_table(stack, self_pairs)
     # As in R's clusterboot, a segment with no row in a resample was not found there.
     return Stability(float(rand.mean()), np.nan_to_num(overlaps).mean(axis=0))

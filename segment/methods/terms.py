@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from segment.errors import SegmentError
+from segment.limits import MOST_TERM_CELLS
 from segment.methods.arrays import Floats
 from segment.methods.tokens import splitter, term_key
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-MOST_CELLS = 50_000_000  # 400 MB for each copy of the weighed table
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,10 @@ def weigh(counts: "csr_array", weighting: str, idf: Floats | None = None) -> Flo
     `tfidf` is (1 + log count) x `idf`, with each row scaled to length 1; `relative` is the share among these terms.
     """
     texts, terms = counts.shape
-    if texts * terms > MOST_CELLS:
+    if texts * terms > MOST_TERM_CELLS:
         raise SegmentError(
-            f"text.terms: {terms:,} terms for {texts:,} texts make a table of over {MOST_CELLS:,} cells. "
-            f"Set text.terms to {MOST_CELLS // texts:,} or fewer."
+            f"text.terms: {terms:,} terms for {texts:,} texts make a table of over {MOST_TERM_CELLS:,} cells. "
+            f"Set text.terms to {MOST_TERM_CELLS // texts:,} or fewer."
         )
     table = counts.astype(np.float64)
     table.eliminate_zeros()

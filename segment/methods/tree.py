@@ -16,7 +16,6 @@ class Dendrogram:
     """The top of a tree as m leaves, which stand at positions 0, 1, 2… from left to right."""
 
     links: Floats  # (m - 1, 4, 2): each link's corners as (position, height), lowest merge first
-    leaves: Integers  # (m,) the leaf's row, or -1 for a collapsed cluster
     leaf_sizes: Integers  # (m,) rows in the leaf
     leaf_rows: Integers  # (m,) the first row in the leaf
 
@@ -86,10 +85,9 @@ class Tree:
             links[node - first_shown] = tops[left], (tops[left][0], height), (tops[right][0], height), tops[right]
             tops[node] = ((tops[left][0] + tops[right][0]) / 2, height)
 
-        leaves = np.array(order)
         nodes, first_rows, sizes = np.unique(self._nodes_at(count), return_index=True, return_counts=True)
-        place = np.searchsorted(nodes, leaves)
-        return Dendrogram(links, np.where(leaves < self.rows, leaves, -1), sizes[place], first_rows[place])
+        place = np.searchsorted(nodes, order)
+        return Dendrogram(links, sizes[place], first_rows[place])
 
     def _nodes_at(self, k: int) -> Integers:
         """The node that holds each row when k clusters are left."""

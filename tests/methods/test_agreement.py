@@ -6,10 +6,14 @@ from segment.methods.agreement import adjusted_rand, best_jaccard, cross_table
 A, B = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 2, 2])
 
 
+def jaccard(a, b, weights=None):
+    return best_jaccard(cross_table(a, b, weights))
+
+
 def test_a_case_solved_by_hand():
     assert cross_table(A, B, np.ones(6)).tolist() == [[2, 1, 0], [0, 1, 2]]
     assert adjusted_rand(A, B) == pytest.approx((2 - 6 * 3 / 15) / (4.5 - 6 * 3 / 15))
-    assert best_jaccard(A, B) == pytest.approx([2 / 3, 2 / 3])
+    assert jaccard(A, B) == pytest.approx([2 / 3, 2 / 3])
 
 
 def test_weighted_rand_equals_a_count_over_pairs():
@@ -22,7 +26,7 @@ def test_weighted_rand_equals_a_count_over_pairs():
     assert adjusted_rand(a, b, weights) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("measure", [adjusted_rand, best_jaccard, cross_table])
+@pytest.mark.parametrize("measure", [adjusted_rand, jaccard, cross_table])
 def test_the_scale_of_the_weights_does_not_matter(measure):
     weights = np.arange(1.0, 7)
     assert measure(A, B, weights * 1000) == pytest.approx(measure(A, B, weights / 1000))
@@ -30,7 +34,7 @@ def test_the_scale_of_the_weights_does_not_matter(measure):
 
 def test_jaccard_under_whole_weights_equals_repeated_rows():
     counts = np.arange(1, 7)
-    assert best_jaccard(A, B, counts * 1.0) == pytest.approx(best_jaccard(A.repeat(counts), B.repeat(counts)))
+    assert jaccard(A, B, counts * 1.0) == pytest.approx(jaccard(A.repeat(counts), B.repeat(counts)))
 
 
 @pytest.mark.parametrize("labels", [[0], [0, 0, 0], [0, 1, 2], [2, 0, 2]])
@@ -40,4 +44,4 @@ def test_equal_groupings_agree_fully(labels):
 
 
 def test_a_label_without_rows_has_no_jaccard():
-    assert best_jaccard(np.array([0, 2]), np.array([0, 1])) == pytest.approx([1, np.nan, 1], nan_ok=True)
+    assert jaccard(np.array([0, 2]), np.array([0, 1])) == pytest.approx([1, np.nan, 1], nan_ok=True)

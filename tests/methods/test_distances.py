@@ -3,7 +3,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import rel_entr
 
-from segment.methods.distances import medoid_order, pair_distances, r_squared, r_squared_by_k, subset
+from segment.methods.distances import pair_distances
+from segment.methods.pairs import medoid_order, r_squared_by_k, subset
 
 
 def plain_ir(x, y):
@@ -99,7 +100,7 @@ def test_r_squared_with_weights_equals_that_of_repeated_points():
 
 
 def test_r_squared_of_equal_rows_is_zero():
-    assert r_squared(np.zeros(3), np.array([0, 0, 1]), np.ones(3)) == 0
+    assert r_squared_by_k(np.zeros(3), {2: np.array([0, 0, 1])}, np.ones(3)) == {2: 0}
 
 
 def test_medoid_order_is_the_mean_distance_to_the_rest_of_the_group():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from segment.methods.agreement import adjusted_rand, best_jaccard
+from segment.methods.agreement import adjusted_rand, best_jaccard, cross_table
 from segment.methods.kmeans import sweep
 from segment.methods.stability import bootstrap, bootstrap_with
 
@@ -47,7 +47,7 @@ def test_any_clusterer_is_compared_on_the_distinct_rows_drawn():
     assert [len(rows) for rows in drawn] == [200] * 8
     compared = [(known[rows], other[rows], WEIGHTS[rows]) for rows in map(np.unique, drawn)]
     assert found.adjusted_rand == pytest.approx(np.mean([adjusted_rand(*each) for each in compared]))
-    assert found.jaccard == pytest.approx(np.mean([best_jaccard(*each) for each in compared], axis=0))
+    assert found.jaccard == pytest.approx(np.mean([best_jaccard(cross_table(*each)) for each in compared], axis=0))
 
 
 def test_a_refitted_space_is_what_gets_clustered():

@@ -46,7 +46,7 @@ def test_the_whole_dendrogram_equals_scipys():
     drawn = tree_of(POINTS, "ward").dendrogram(100)
     expected = hierarchy.dendrogram(hierarchy.linkage(POINTS, "ward"), no_plot=True)
     corners = np.stack([(np.array(expected["icoord"]) - 5) / 10, expected["dcoord"]], axis=-1)
-    assert drawn.leaves.tolist() == drawn.leaf_rows.tolist() == expected["leaves"]
+    assert drawn.leaf_rows.tolist() == expected["leaves"]
     assert drawn.links == pytest.approx(corners[np.argsort(corners[:, 1, 1])])
 
 
@@ -55,7 +55,6 @@ def test_collapsed_leaves_are_the_clusters_of_a_cut():
     drawn, labels = tree.dendrogram(12), tree.cut(12)
     assert sorted(labels[drawn.leaf_rows]) == list(range(12))
     assert drawn.leaf_sizes.tolist() == np.bincount(labels)[labels[drawn.leaf_rows]].tolist()
-    assert ((drawn.leaves == -1) == (drawn.leaf_sizes > 1)).all()
 
 
 def test_a_long_chain_needs_no_recursion():
