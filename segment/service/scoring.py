@@ -16,7 +16,7 @@ from segment.model.model import Model, Placement
 from segment.model.scoring import Fitness, scored_chunks
 from segment.service.limits import Limits, Refusal
 from segment.sources.objects import column_of
-from segment.sources.source import ReadOptions, Source, name_columns, table_parts
+from segment.sources.source import ReadOptions, Source, source_in_memory
 from segment.sources.writing import plain
 from segment.wording import tell
 
@@ -69,15 +69,8 @@ def _source(model: Model, rows: list[Row], limits: Limits) -> Source:
     keys = list(dict.fromkeys(key for row in rows for key in row))
     if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > limits.json_cells:
         raise Refusal(413, f"The limit is {MOST_COLUMNS:,} keys and {limits.json_cells:,} cells a call. Send fewer.")
-    names = name_columns(keys)
-    table = pa.table([column_of([row.get(key) for row in rows]) for key in keys], names=names.unique)
-    return Source(
-        columns=names.unique,
-        ambiguous=names.ambiguous,
-        parts=table_parts(table),
-        format="frame",
-        options=ReadOptions(decimal=model.decimal),
-    )
+    columns = [column_of([row.get(key) for row in rows]) for key in keys]
+    return source_in_memory(keys, columns, ReadOptions(decimal=model.decimal))
 
 
 @dataclass

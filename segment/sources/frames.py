@@ -8,21 +8,14 @@ import pyarrow as pa
 
 from segment.errors import SegmentError
 from segment.sources.objects import cell_text, column_of
-from segment.sources.source import ReadOptions, Source, name_columns, table_parts
+from segment.sources.source import ReadOptions, Source, source_in_memory
 
 
 def open_frame(frame: pd.DataFrame, options: ReadOptions) -> Source:
     typed, arrays = _columns(frame)
     if not typed:
         raise SegmentError("The DataFrame has no columns. It needs a column for each variable.")
-    names = name_columns(typed)
-    return Source(
-        columns=names.unique,
-        ambiguous=names.ambiguous,
-        parts=table_parts(pa.table(arrays, names=names.unique)),
-        format="frame",
-        options=replace(options, sheet=None, encoding=None, header_rows=None),
-    )
+    return source_in_memory(typed, arrays, replace(options, sheet=None, encoding=None, header_rows=None))
 
 
 def _columns(frame: pd.DataFrame) -> tuple[list[str], list[pa.Array]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from segment.errors import SegmentError
 from segment.notices import Notice
 from segment.sources.layout import SURVEYMONKEY_FILLERS, Layout, Row, cell_at, filled, is_unit, is_value, reach
-from segment.sources.source import ColumnNames, name_columns, tidy_name
+from segment.sources.names import ColumnNames, name_columns, tidy_name
 
 LONGEST_PREFIX = 30
 

@@ -20,10 +20,10 @@ from segment.notices import Notice
 from segment.sources.cells import as_numbers, as_text, decimal_mark, holds_numbers, is_gap, read_number
 from segment.sources.decoding import encoding_notices
 from segment.sources.layout import Row, cell_at, is_value, reach
-from segment.sources.names import name_key
+from segment.sources.names import name_key, tidy_name
 from segment.sources.objects import cell_text
 from segment.sources.opening import explained, identify, open_source
-from segment.sources.source import DecimalMark, ReadOptions, tidy_name
+from segment.sources.source import DecimalMark, ReadOptions
 from segment.sources.strays import MOST_FOOTNOTES
 from segment.sources.textfile import open_text_file
 

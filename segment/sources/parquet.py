@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segment.errors import SegmentError
-from segment.sources.source import ReadOptions, Source, name_columns, rows_per_part
+from segment.sources.names import name_columns
+from segment.sources.source import ReadOptions, Source, rows_per_part
 
 MOST_OPEN_GROUPS = 4
 
@@ -121,7 +122,6 @@ def open_parquet(path: Path, files: Sequence[Path], options: ReadOptions) -> Sou
         ambiguous=names.ambiguous,
         parts=tuple(ParquetPart(tuple(run), named) for run in _runs(slices)),
         format="parquet",
-        is_folder=path.is_dir(),
         rough_rows=sum(piece.rows for piece in slices),
         options=replace(options, sheet=None, encoding=None, header_rows=None),
     )

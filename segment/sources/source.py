@@ -1,7 +1,5 @@
 """An opened file or frame: its columns, and parts that any process can read."""
 
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -9,6 +7,7 @@ from typing import Any, Literal, Protocol
 import pyarrow as pa
 
 from segment.notices import Notice
+from segment.sources.names import name_columns
 
 DecimalMark = Literal[".", ","]
 Format = Literal["csv", "excel", "spss", "parquet", "frame", "texts"]
@@ -38,11 +37,9 @@ class Source:
     columns: tuple[str, ...]
     labels: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
-    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # already gaps in the parts
     ambiguous: frozenset[str] = frozenset()  # columns whose name the file repeats
     parts: tuple[Part, ...]  # never empty, though a part may have no rows
     format: Format
-    is_folder: bool = False
     rough_rows: int = 0  # of data that are read in parts, known before they are
     options: ReadOptions  # as settled: reading again with them gives the same Source
     decimal_hint: DecimalMark | None = None  # what the separator suggests
@@ -79,32 +76,7 @@ def table_parts(table: pa.Table) -> tuple[TablePart, ...]:
     return tuple(TablePart(table.slice(start, step)) for start in range(0, max(table.num_rows, 1), step))
 
 
-@dataclass(frozen=True)
-class ColumnNames:
-    unique: tuple[str, ...]
-    ambiguous: frozenset[str]
-
-
-def tidy_name(typed: str) -> str:
-    """Trimmed and on one line."""
-    lines = unicodedata.normalize("NFC", typed).replace("\ufeff", "").splitlines()
-    return " ".join(filter(None, map(str.strip, lines)))
-
-
-def name_columns(typed: Sequence[str]) -> ColumnNames:
-    """A blank name becomes `column_3`, by position. A repeated `q` becomes `q`, `q_2`, and both are ambiguous."""
-    names = [tidy_name(name) for name in typed]
-    counts = Counter(names)
-    taken = set(names)
-    unique: dict[str, bool] = {}
-    for position, name in enumerate(names, 1):
-        chosen = name
-        if not name or name in unique:
-            chosen = stem = name or f"column_{position}"
-            number = 1
-            while chosen in taken:
-                number += 1
-                chosen = f"{stem}_{number}"
-            taken.add(chosen)
-        unique[chosen] = bool(name) and counts[name] > 1
-    return ColumnNames(tuple(unique), frozenset(name for name, repeated in unique.items() if repeated))
+def source_in_memory(typed_names: Sequence[str], arrays: Sequence[pa.Array], options: ReadOptions) -> Source:
+    names = name_columns(typed_names)
+    parts = table_parts(pa.table(arrays, names=names.unique))
+    return Source(columns=names.unique, ambiguous=names.ambiguous, parts=parts, format="frame", options=options)

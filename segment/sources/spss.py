@@ -10,7 +10,8 @@ import pyreadstat
 
 from segment.errors import SegmentError
 from segment.notices import Notice
-from segment.sources.source import ReadOptions, Source, rows_per_part, tidy_name
+from segment.sources.names import tidy_name
+from segment.sources.source import ReadOptions, Source, rows_per_part
 
 
 @dataclass(frozen=True)
@@ -40,24 +41,20 @@ def open_spss(path: Path, options: ReadOptions) -> Source:
     _, about = _read(path, options.encoding, metadataonly=True, user_missing=True)
     names = tuple(about.column_names)
     rows = about.number_rows or len(_read(path, options.encoding, usecols=[names[0]])[0][names[0]])
-    value_labels, missing_codes = {}, {}
+    value_labels = {}
     for name in names:
         if about.readstat_variable_types[name] == "string":
             continue
         labels = about.variable_value_labels.get(name, {})
         ranges = [(each["lo"], each["hi"]) for each in about.missing_ranges.get(name, [])]
-        codes = {low for low, high in ranges if low == high}
-        codes |= {value for value in labels if any(low <= value <= high for low, high in ranges)}
-        if codes:
-            missing_codes[name] = tuple(sorted(codes))
-        if answers := {float(value): label for value, label in labels.items() if value not in codes}:
-            value_labels[name] = answers
+        answers = [value for value in labels if not any(low <= value <= high for low, high in ranges)]
+        if answers:
+            value_labels[name] = {float(value): labels[value] for value in answers}
     step = rows_per_part(len(names))
     return Source(
         columns=names,
         labels={name: tidy_name(label) for name, label in about.column_names_to_labels.items() if label},
         value_labels=value_labels,
-        missing_codes=missing_codes,
         parts=tuple(SpssPart(path.absolute(), options.encoding, start, step) for start in range(0, max(rows, 1), step)),
         format="spss",
         options=replace(options, sheet=None, header_rows=None),

@@ -84,9 +84,8 @@ def count_footer(tail: Sequence[Row], width: int) -> int:
     table_rows = [row for row in tail if len(filled(row)) > 1]
     first_cells = [cell for row in table_rows if (cell := cell_at(row, 0))]
     # Prose cannot be an id where the ids are numbers, dates or codes.
-    has_codes = bool(first_cells) and sum(bool(re.search(r"\d", cell)) for cell in first_cells) >= 0.9 * len(
-        first_cells
-    )
+    coded = [cell for cell in first_cells if re.search(r"\d", cell)]
+    has_codes = bool(coded) and len(coded) >= 0.9 * len(first_cells)
     longest = max(map(len, first_cells), default=0)
     start = len(tail)
     while start and len(tail) - start < MOST_FOOTNOTES and _may_be_note(tail[start - 1], width):

@@ -24,7 +24,6 @@ def open_texts(folder: Path, files: Sequence[Path], options: ReadOptions) -> Sou
         columns=("file", "text"),
         parts=table_parts(pa.table({"file": [name for name, _ in named], "text": texts})),
         format="texts",
-        is_folder=True,
         options=replace(options, sheet=None, header_rows=None, encoding=encoding if len(encodings) == 1 else None),
         notices=tuple(notice for each in sorted(encodings) for notice in encoding_notices(each)),
     )

@@ -92,7 +92,6 @@ def test_spss_labels_and_missing_values(tmp_path, small_parts):
         {"q": "Price matters"},
         {"q": {1: "No", 2: "Yes"}},
     )
-    assert source.missing_codes == {"q": (9, 98)}
     assert table["q"].to_pylist() == [1, 2, None, None, None] * 500
     assert as_text(table["name"]).to_pylist()[:4] == ["a", None, None, "é"]
     assert as_days(table["day"], None).values[0] == 19786
@@ -115,7 +114,7 @@ def test_a_parquet_folder(tmp_path):
     before = fingerprint(tmp_path)
     (tmp_path / "_SUCCESS").touch()
     source, table = read(tmp_path)
-    assert source.is_folder
+    assert source.format == "parquet"
     assert table.to_pydict() == {"x": [1, 2.5, None], "zip": ["01", "01", "A B"]}
     assert fingerprint(tmp_path) == before
     pq.write_table(pa.table({"y": [1]}), tmp_path / "zz.parquet")
