@@ -22,7 +22,8 @@ def guess(study: Study) -> tuple[Study, tuple[str, ...]]:
     """The study with guessed roles, and all the data's columns."""
     from segment.sources.chunks import LocalEngine
     from segment.sources.opening import open_source
-    from segment.workflow.intake import guess_study, read_options
+    from segment.workflow.guessing import guess_study
+    from segment.workflow.intake import read_options
 
     path, engine = data_path(study), LocalEngine()
     try:

@@ -78,6 +78,12 @@ class Missing(Settings):
     """Answers that mean "no answer", for all columns or by column, beside those detected. [] stops the detection."""
     rows: Literal["impute", "drop"] = "impute"
 
+    @property
+    def codes_by_pattern(self) -> dict[str, list[str]]:
+        if isinstance(self.codes, dict):
+            return self.codes
+        return {} if self.codes == "auto" else {"*": [] if self.codes == "none" else self.codes}
+
 
 class Prepare(Settings):
     scale: Literal["auto", "zscore", "range", "none"] = "auto"

@@ -66,6 +66,10 @@ class Evidence:
     def is_mostly_numbers(self) -> bool:
         return bool(np.isfinite(self.numbers.values).sum() > self.numbers.unreadable.sum())
 
+    @property
+    def is_all_labelled(self) -> bool:
+        return len(self.values) <= len(self.value_labels) and set(self.values) <= set(self.value_labels)
+
     @cached_property
     def is_dates(self) -> bool:
         return not self.is_mostly_numbers and looks_like_dates(self.cells)

@@ -14,7 +14,7 @@ from segment.workflow.clustering import resample
 from segment.workflow.comparing import compare
 from segment.workflow.describing import describe
 from segment.workflow.findings import Findings
-from segment.workflow.intake import guess_study, names_its_start
+from segment.workflow.guessing import guess_study, names_its_start
 from segment.workflow.mapping import draw_map
 from segment.workflow.membership import Memberships, count_members
 from segment.workflow.placing import Placements

@@ -15,16 +15,13 @@ def _readings(intake: Intake) -> dict[str, Reading]:
 
 
 def with_readings(study: Study, intake: Intake) -> Study:
-    given = study.missing.codes
-    codes = dict(given) if isinstance(given, dict) else {"*": given} if isinstance(given, list) else {}
-    scales = dict(study.scales)
+    codes, scales = dict(study.missing.codes_by_pattern), dict(study.scales)
     for name, reading in _readings(intake).items():
-        listed = [code for each in intake.columns.codes.get(name, ()) for code in each]
-        if detected := [code for code in reading.found_codes if code not in listed]:
+        if detected := [code for code in reading.found_codes if code not in intake.columns.listed_codes(name)]:
             codes[name] = [*codes.get(name, ()), *detected]
         if reading.scale and name not in intake.columns.scales:
             scales[name] = reading.scale
-    is_unchanged = not codes or codes == {"*": given}
+    is_unchanged = codes == study.missing.codes_by_pattern
     return study.replace(scales=scales, missing=study.missing if is_unchanged else study.missing.replace(codes=codes))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from segment.model.selection import NO, YES
 from segment.sources.cells import word_key
 
+Scale = dict[str, float]
+
 _POLES = "agree|satisfied|favou?rabl[ey]|important|likely|interested|happy|comfortable|appealing"
 _TWO_SIDED = re.compile(
     r"(?:(?P<strong>strongly|very|extremely|completely|totally) |(?P<mild>somewhat|slightly|fairly|tend to) )?"
@@ -43,7 +45,7 @@ def means_no_answer(word: str) -> bool:
     return bool(_NO_ANSWER.fullmatch(word_key(word)))
 
 
-def guess_scale(words: Collection[str], numbers: Sequence[float]) -> dict[str, float] | None:
+def guess_scale(words: Collection[str], numbers: Sequence[float]) -> Scale | None:
     """A number for each of a column's `words`, if they plainly form a scale. `numbers` are its other cells."""
     keys = {word: word_key(word) for word in words}
     if not 0 < len(set(keys.values())) <= 11:
@@ -52,7 +54,16 @@ def guess_scale(words: Collection[str], numbers: Sequence[float]) -> dict[str, f
     return dict(sorted(places.items(), key=lambda item: (item[1], item[0]))) if places else None
 
 
-def yes_and_no(words: Collection[str]) -> dict[str, float] | None:
+def pooled(words: Collection[str], other_columns: Collection[frozenset[str]]) -> set[str]:
+    """With the words of the columns on the same scale, so that an answer has one number across a battery."""
+    pool = set(words)
+    for others in sorted(other_columns, key=len, reverse=True):
+        if set(map(word_key, words)) & set(map(word_key, others)) and guess_scale(pool | others, []):
+            pool |= others
+    return pool
+
+
+def yes_and_no(words: Collection[str]) -> Scale | None:
     """1 and 0 for Yes and No, TRUE and FALSE, or a pair such as `healthy` and `Not.healthy`."""
     keys = {word: word_key(word) for word in words}
     distinct = set(keys.values())
@@ -65,7 +76,7 @@ def yes_and_no(words: Collection[str]) -> dict[str, float] | None:
     return None
 
 
-def _anchors(keys: dict[str, str], numbers: Sequence[float]) -> dict[str, float] | None:
+def _anchors(keys: dict[str, str], numbers: Sequence[float]) -> Scale | None:
     """Labelled points among plain ones, as in 1 - Poor, 2, 3, 4, 5 - Great."""
     places = {word: float(found[1]) for word, key in keys.items() if (found := _ANCHOR.fullmatch(key))}
     steps = sorted([*numbers, *set(places.values())])
@@ -73,7 +84,7 @@ def _anchors(keys: dict[str, str], numbers: Sequence[float]) -> dict[str, float]
     return places if len(places) == len(keys) and ends_labelled and _is_unbroken(steps) else None
 
 
-def _numbered(keys: dict[str, str]) -> dict[str, float] | None:
+def _numbered(keys: dict[str, str]) -> Scale | None:
     places = {
         word: float(found[found.lastindex or 0]) for word, key in keys.items() if (found := _NUMBERED.fullmatch(key))
     }
@@ -85,7 +96,7 @@ def _is_unbroken(steps: list[float]) -> bool:
     return len(steps) <= 11 and steps == [steps[0] + step for step in range(len(steps))]
 
 
-def _two_sided(keys: dict[str, str]) -> dict[str, float] | None:
+def _two_sided(keys: dict[str, str]) -> Scale | None:
     """Steps are counted out from the middle, so an answer that nobody gave leaves its gap."""
     sides = {word: found for word, key in keys.items() if (found := _TWO_SIDED.fullmatch(key))}
     middles = [word for word, key in keys.items() if _MIDDLE.fullmatch(key)]
@@ -103,7 +114,7 @@ def _two_sided(keys: dict[str, str]) -> dict[str, float] | None:
     return places | dict.fromkeys(middles, middle)
 
 
-def _ladder(keys: dict[str, str]) -> dict[str, float] | None:
+def _ladder(keys: dict[str, str]) -> Scale | None:
     for ladder in _LADDERS:
         rungs = {
             word: rung for word, key in keys.items() for rung, step in enumerate(ladder) if re.fullmatch(step, key)

@@ -168,3 +168,34 @@ def test_describing_columns_are_ranked_and_tested():
     assert age.p_value == pytest.approx(2 * f_oneway(*(ages for _, ages in frame.age.groupby(segments))).pvalue)
     assert g.p_value == pytest.approx(chi2_contingency(pd.crosstab(segments, frame.g)).pvalue)
     assert_allclose(age.measures[0].values, frame.age.groupby(segments).mean())
+
+
+def test_an_answer_has_one_number_across_a_battery():
+    frame = ratings().assign(q1=lambda rows: rows.q1.replace({1: 2, 3: 4}), q2=lambda rows: rows.q2.clip(3, 4))
+    worded = frame.replace(dict(enumerate(["Never", "Rarely", "Sometimes", "Often", "Always"], 1)))
+    pd.testing.assert_frame_equal(quick(worded).tables["profiles"], quick(frame).tables["profiles"])
+
+
+def test_a_code_beside_a_two_sided_scale_is_a_gap():
+    frame = (ratings() - 3).assign(q1=lambda rows: rows.q1.mask(rows.index == 0, 99))
+    assert "99, in q1." in notice(quick(frame), "missing_code")
+
+
+def test_spss_labels_and_codes(tmp_path):
+    import pyreadstat
+
+    frame = ratings().assign(region=np.resize([1, 2, 3, 4], 240), owns=np.resize([1, 2], 240))
+    frame.loc[:3, ["q1", "q2"]] = [8, 7]
+    words = {1: "Poor", 5: "Great", 7: "Don't know"}
+    pyreadstat.write_sav(
+        frame,
+        tmp_path / "s.sav",
+        column_labels={"q1": "Price"},
+        variable_value_labels={"q2": words, "region": dict(enumerate("NESW", 1)), "owns": {1: "Yes", 2: "No"}},
+        missing_ranges={"q1": [8]},
+    )
+    result = quick(tmp_path / "s.sav")
+    profiles = result.tables["profiles"].set_index("variable")
+    assert profiles.loc["q1", "label"] == "Price"
+    assert_allclose(profiles.loc[["q1", "q2", "owns"], "total"], [frame.q1[4:].mean(), frame.q2[4:].mean(), 0.5])
+    assert profiles.loc["region", "level"].tolist() == list("NESW")

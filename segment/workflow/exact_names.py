@@ -1,0 +1,58 @@
+"""The study with its names, ranges and globs turned into the data's own column names."""
+
+from typing import TYPE_CHECKING
+
+from segment import limits
+from segment.errors import SegmentError
+from segment.model.purchases import MEASURES
+from segment.sources.source import Source
+from segment.study.matching import ColumnFinder
+from segment.study.schema import Study
+
+if TYPE_CHECKING:
+    pass
+
+
+def finder_for(source: Source) -> ColumnFinder:
+    return ColumnFinder(source.columns, source.labels, source.ambiguous)
+
+
+def with_exact_names(study: Study, source: Source, finder: ColumnFinder) -> Study:
+    if source.format == "texts":
+        study = study.replace(id=study.id or "file", text=study.text and study.text.replace(column="text"))
+    single = {
+        key: finder.one(name, f"`{key}`") for key in ("id", "weight", "compare_with") if (name := getattr(study, key))
+    }
+    filters = {
+        key: {finder.one(name, f"`{key}`"): values for name, values in getattr(study, key).items()}
+        for key in ("keep", "drop")
+    }
+    study = study.replace(**single, **filters)
+    if study.segment_on:
+        study = study.replace(segment_on=finder.many(study.segment_on, "`segment_on`", single.values()))
+        if not 0 < len(study.segment_on or ()) <= limits.MOST_BASIS_COLUMNS:
+            raise SegmentError(
+                f"`segment_on` gives {len(study.segment_on or ()):,} columns beside the id and the weight. "
+                f"It takes from 1 to {limits.MOST_BASIS_COLUMNS:,}."
+            )
+    if study.describe_with:
+        never = [study.id, study.weight, *(study.segment_on or ())]
+        study = study.replace(describe_with=finder.many(study.describe_with, "`describe_with`", never))
+    if study.transactions:
+        roles = {
+            key: finder.one(getattr(study.transactions, key), f"`transactions.{key}`")
+            for key in ("customer", "date", "amount")
+        }
+        study = study.replace(transactions=study.transactions.replace(**roles))
+    if study.text:
+        if study.text.column is None:
+            raise SegmentError("`text` needs the key `column`, unless `data` is a folder of .txt files.")
+        study = study.replace(text=study.text.replace(column=finder.one(study.text.column, "`text.column`")))
+    return study
+
+
+def columns_with_roles(study: Study) -> list[str]:
+    log = study.transactions
+    names = [study.id, study.weight, study.compare_with, study.text and study.text.column, *(study.segment_on or ())]
+    names += [log.customer, log.date, log.amount, *MEASURES] if log else []
+    return [name for name in names if isinstance(name, str)]

@@ -1,0 +1,109 @@
+"""A column as ticks, as a category or as a quantity."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from segment import limits
+from segment.model.column import Column
+from segment.sources.cells import as_numbers, is_gap, read_number, word_key
+from segment.workflow.codes import Codes
+from segment.workflow.evidence import Evidence
+from segment.workflow.scales import Scale, yes_and_no
+
+# New rows may say yes in another way than the fitted ones did.
+USUAL_TICKS = {"Yes": 1.0, "No": 0.0, "TRUE": 1.0, "FALSE": 0.0}
+
+
+def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | None) -> Column:
+    values = codes.other_values(evidence.values)
+    is_rating = scale or (evidence.is_whole and len(values) and np.ptp(values) <= 10 and np.abs(values).max() <= 10)
+    # A file without the codes behind SPSS's labels has the labels themselves.
+    labelled = {
+        text: None if code in codes.numbers else code
+        for code, text in evidence.value_labels.items()
+        if read_number(text, ".") is None
+    }
+    return Column(
+        name=evidence.name,
+        label=label,
+        kind="rating" if is_rating else "number",
+        words=labelled | (scale or {}) | codes.as_words,
+        recodes=codes.as_recodes,
+    )
+
+
+def as_ticks(evidence: Evidence, label: str, codes: Codes) -> Column | None:
+    """None unless the answers are a yes and a no, or one value and blanks."""
+    words, numbers = codes.other_words(evidence.words), set(codes.other_values(evidence.values).tolist())
+    meanings = yes_and_no(words) if words else {}
+    # A constant with the odd gap is not a tick box; nor is a plan that is Gold or None.
+    is_box = len(set(map(word_key, words))) + len(numbers) == 1 and evidence.gap_share > 0.02
+    if is_box and meanings is None and not any(map(is_gap, evidence.texts)):
+        meanings = dict.fromkeys(words, 1.0)
+    recodes: dict[float, float] = {}
+    if words:
+        if meanings is None or not numbers <= {0, 1}:
+            return None
+        is_box = is_box and all(meanings.values())
+    elif len(numbers) == 2 and (
+        meanings := yes_and_no([evidence.value_labels.get(each, "") for each in numbers]) or {}
+    ):
+        recodes = {number: meanings[evidence.value_labels[number]] for number in numbers}
+    elif is_box and numbers != {0}:
+        recodes = dict.fromkeys(numbers - {1}, 1.0)
+    elif numbers == {-1, 1}:
+        recodes = {-1: 0}
+    elif numbers != {0, 1}:
+        return None
+    return Column(
+        name=evidence.name,
+        label=label,
+        kind="tick",
+        words=USUAL_TICKS | dict(sorted((meanings or {}).items())) | codes.as_words,
+        recodes=(*sorted(recodes.items()), *codes.as_recodes),
+        gap_is_zero=is_box,
+    )
+
+
+def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | None = None) -> Column | None:
+    """Spellings that differ only in case or spacing are one level, shown as the commonest. None if too many."""
+    texts = codes.other_words(evidence.texts)
+    if scale or evidence.is_mostly_numbers:  # only among words is NA a level
+        texts = [text for text in texts if text in (scale or ()) or not is_gap(text)]
+    spellings: dict[str | float, list[str]] = {}
+    for text, number in zip(
+        texts, as_numbers(pa.array(texts, pa.string()), evidence.decimal).values.tolist(), strict=True
+    ):
+        if number not in codes.numbers:
+            spellings.setdefault(word_key(text) if np.isnan(number) else number, []).append(text)
+    if len(spellings) > limits.MOST_LEVELS:
+        return None
+    places = {word_key(word): place for word, place in (scale or {}).items()}
+    order = sorted(
+        spellings, key=lambda key: (places.get(key, np.inf), _natural(key)) if isinstance(key, str) else (key, [])
+    )
+    words: dict[str, float | None] = {}
+    recodes, levels = [], []
+    for position, key in enumerate(order):
+        if isinstance(key, str):
+            words |= dict.fromkeys(spellings[key], position)
+        else:
+            recodes.append((key, position))
+            words |= {evidence.value_labels[key]: position} if key in evidence.value_labels else {}
+        levels.append(spellings[key][0] if isinstance(key, str) else evidence.value_labels.get(key, spellings[key][0]))
+    return Column(
+        name=evidence.name,
+        label=label,
+        kind="category",
+        words=words | codes.as_words,
+        recodes=(*recodes, *codes.as_recodes),
+        levels=tuple(levels),
+    )
+
+
+def _natural(text: str) -> list[tuple[float, str]]:
+    """Sorts "$25,000" before "$100,000"."""
+    pieces = re.findall(r"[0-9][0-9,]*|[^0-9]+", text.lstrip("<>$€£¥ "))
+    return [(float(piece.replace(",", "")), "") if piece[0] in "0123456789" else (np.inf, piece) for piece in pieces]
