@@ -21,7 +21,8 @@ from segment.sources.chunks import LocalEngine
 from segment.sources.opening import identify, open_source
 from segment.sources.source import ReadOptions
 from segment.study.schema import Study
-from segment.workflow.intake import guess_study, names_its_start, read_options, take_in
+from segment.workflow.guessing import guess_study, names_its_start
+from segment.workflow.intake import read_options, take_in
 from segment.workflow.progress import Progress
 
 
