@@ -1,7 +1,6 @@
 """The pass that turns a purchase log into a source with a row for each customer."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -13,9 +12,6 @@ from segment.sources.source import DecimalMark, ReadOptions, Source, table_parts
 from segment.study.schema import Study
 from segment.wording import say
 from segment.workflow.reading import RawChunk, Rows
-
-if TYPE_CHECKING:
-    pass
 
 
 def to_customers(study: Study, rows: Rows, selection: Selection, decimal: DecimalMark) -> tuple[PurchaseLog, Source]:

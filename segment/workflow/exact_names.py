@@ -1,6 +1,5 @@
 """The study with its names, ranges and globs turned into the data's own column names."""
 
-from typing import TYPE_CHECKING
 
 from segment import limits
 from segment.errors import SegmentError
@@ -8,9 +7,6 @@ from segment.model.purchases import MEASURES
 from segment.sources.source import Source
 from segment.study.matching import ColumnFinder
 from segment.study.schema import Study
-
-if TYPE_CHECKING:
-    pass
 
 
 def finder_for(source: Source) -> ColumnFinder:
