@@ -17,9 +17,10 @@ from segment.model.basis import Note
 from segment.model.column import DecimalMark
 from segment.model.model import Model, Placement
 from segment.notices import Notice
-from segment.sources.cells import as_text, decimal_mark
+from segment.sources.cells import as_text
 from segment.sources.chunks import LocalEngine
 from segment.sources.dates import date_format
+from segment.sources.decimals import decimal_mark
 from segment.sources.opening import open_source
 from segment.sources.source import Part, ReadOptions, Source
 from segment.study.matching import ColumnFinder

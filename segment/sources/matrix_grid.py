@@ -17,7 +17,8 @@ import pyarrow as pa
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats
 from segment.notices import Notice
-from segment.sources.cells import as_numbers, as_text, decimal_mark, holds_numbers, is_gap, read_number
+from segment.sources.cells import as_numbers, as_text, holds_numbers, is_gap, read_number
+from segment.sources.decimals import decimal_mark
 from segment.sources.decoding import encoding_notices
 from segment.sources.layout import Row, cell_at, is_value, reach
 from segment.sources.names import name_key, tidy_name

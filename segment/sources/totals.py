@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Mask
 from segment.notices import Notice
-from segment.sources.cells import as_numbers, as_text, decimal_mark
+from segment.sources.cells import as_numbers, as_text
+from segment.sources.decimals import decimal_mark
 from segment.sources.layout import Row
 from segment.sources.source import DecimalMark
 

@@ -9,8 +9,8 @@ from segment.model.column import Column
 from segment.model.purchases import PurchaseLog
 from segment.model.selection import Selection
 from segment.notices import Notice
-from segment.sources.cells import decimal_mark
 from segment.sources.chunks import Engine
+from segment.sources.decimals import decimal_mark
 from segment.sources.opening import open_source
 from segment.sources.source import DecimalMark, ReadOptions, Source
 from segment.study.matching import ColumnFinder
