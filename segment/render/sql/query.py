@@ -3,6 +3,7 @@
 import numpy as np
 
 from segment.methods.arrays import Floats
+from segment.model.assignments import id_header
 from segment.model.basis import ColumnBasis, Variable
 from segment.model.model import Model
 from segment.render.restating import refusal
@@ -10,7 +11,7 @@ from segment.render.sql.cells import UNSEEN, answer, read_cells, source
 from segment.render.sql.purchases import customers
 from segment.render.sql.syntax import DIALECTS, Query, case, double, identifier, minus, number, total
 
-_RESERVED = ("segment", "name", "second_segment", "margin", "note")
+_RESERVED = ["segment", "name", "second_segment", "margin", "note"]
 _CARRIED = ("row_id", "usable")
 
 
@@ -28,7 +29,7 @@ def render_sql(model: Model, dialect: str = "duckdb") -> str:
         "A tie goes to the lower segment.",
         [*_CARRIED, *distances, f"LEAST({', '.join(distances)}) AS least_distance"],
     )
-    id_name = (model.purchases.customer if model.purchases else model.id) or "row"
+    id_name = model.purchases.customer if model.purchases else model.id
     remarks = [
         f"Gives each {'customer' if model.purchases else 'row'} of the table called data its segment, or NULL if it"
         " has too few answers.",
@@ -40,7 +41,7 @@ def render_sql(model: Model, dialect: str = "duckdb") -> str:
     return query.finish(
         remarks,
         [
-            f"row_id AS {identifier(id_name + '_id' * (id_name in _RESERVED))}",
+            f"row_id AS {identifier(id_header(id_name, _RESERVED))}",
             f"{case([('NOT usable', 'NULL'), *nearest])} AS segment",
         ],
     )

@@ -104,6 +104,6 @@ def total(terms: Sequence[str], most: int = 200) -> str:
     return total([f"({total(terms[start : start + most])})" for start in range(0, len(terms), most)])
 
 
-def failure(column: str, cell: str, expected: str, kind: str = "DOUBLE") -> str:
+def failure(column: str, cell: str, expected: str) -> str:
     """Stops the query with a message, by a cast that must fail: the dialects share no other way."""
-    return f"CAST({text(f'Column {column} holds a cell that is not {expected}: ')} || COALESCE({cell}, '') AS {kind})"
+    return f"CAST({text(f'Column {column} holds a cell that is not {expected}: ')} || COALESCE({cell}, '') AS DOUBLE)"
