@@ -222,6 +222,10 @@ class Overview:
     headers: tuple[str, str, str, str]  # over the name, the share, the facts and the stability
     rows: tuple[SegmentRow, ...]
 
+    @property
+    def has_stability(self) -> bool:
+        return any(row.stability is not None for row in self.rows)
+
 
 Block = Paragraph | Advice | Overview | Card | Table | Chart
 

@@ -1,4 +1,4 @@
-"""Text for Office files, which neither grow a box to fit it nor take every character."""
+"""Measuring and fitting text: charts and Office files grow no box to fit it, and Office refuses some characters."""
 
 import re
 from bisect import bisect_right

@@ -1,5 +1,7 @@
 """The colours of every output, as `#RRGGBB`."""
 
+from segment.document import Series
+
 INK = "#1B2430"
 ACCENT = "#1F3A5F"
 MUTED = "#66707D"  # small print
@@ -19,6 +21,12 @@ _ABOVE, _BELOW = "#F0A160", "#78AFDC"
 def segment_colour(number: int) -> str:
     ten, unit = divmod(number - 1, len(_HUES))
     return blend(_HUES[unit], *_SHADES[ten % len(_SHADES)])
+
+
+def series_colour(series: Series) -> str:
+    if series.segment:
+        return segment_colour(series.segment)
+    return REFERENCE if series.muted else ACCENT
 
 
 def heat(value: float) -> str:

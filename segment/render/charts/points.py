@@ -9,7 +9,8 @@ import numpy as np
 from segment.document import Points, Scatter, ScatterMatrix
 from segment.methods.arrays import Floats
 from segment.render import palette
-from segment.render.charts.style import Figure, assemble, axis, plain, width_of, wrapped
+from segment.render.charts.style import Figure, assemble, axis, plain, wrapped
+from segment.render.measuring import width
 
 _MAP_HEIGHT = 620
 _MAP_PIXELS = np.array([560, 500])  # inside the axes, on paper, where labels are most crowded
@@ -144,7 +145,7 @@ def _label_sides(groups: Sequence[Points]) -> list[str]:
     count = len(places)
     # Boxes, as centres and half sizes: the labels, which start on their points, and then the points.
     centres = np.vstack([places, places])
-    halves = np.array([[3.0 * min(width_of(label), _LABEL_WIDTH), 6.0] for label in labels] + [[5.0, 5.0]] * count)
+    halves = np.array([[3.0 * min(width(label), _LABEL_WIDTH), 6.0] for label in labels] + [[5.0, 5.0]] * count)
     sides = [""] * count
     for label in [*range(count)] * _LABEL_ROUNDS:
         half = halves[label]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from segment.document import Bars, Kind, Lines, Series
+from segment.document import Bars, Kind, Lines
 from segment.render import palette
 from segment.render.charts.style import Figure, assemble, axis, label_axis, level_line, plain, wrapped
 from segment.render.numbers import written
@@ -11,6 +11,7 @@ _MOST_TICKS = 20
 
 
 def bars(plot: Bars) -> Figure:
+    by_segment = [palette.segment_colour(number) for number in plot.segments]
     traces = [
         {
             "type": "bar",
@@ -18,7 +19,7 @@ def bars(plot: Bars) -> Figure:
             "name": plain(series.name),
             "x": list(series.values),
             "y": list(range(len(plot.categories))),
-            "marker": {"color": [palette.segment_colour(number) for number in plot.segments] or _colour(series)},
+            "marker": {"color": by_segment or palette.series_colour(series)},
             "text": [written(value, plot.kind) for value in series.values],
             "textposition": "outside",
             "cliponaxis": False,
@@ -43,7 +44,7 @@ def lines(plot: Lines) -> Figure:
             "name": plain(series.name),
             "x": list(plot.x),
             "y": list(series.values),
-            "line": {"color": _colour(series), "width": 2, "dash": "dash" if series.muted else "solid"},
+            "line": {"color": palette.series_colour(series), "width": 2, "dash": "dash" if series.muted else "solid"},
             "marker": {
                 "size": [11 if x == plot.marked_x and not series.muted else 6 for x in plot.x],
                 "opacity": 1,
@@ -69,12 +70,6 @@ def lines(plot: Lines) -> Figure:
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"},
         margin={"l": 8, "r": 12, "t": 32, "b": 8},
     )
-
-
-def _colour(series: Series) -> str:
-    if series.segment:
-        return palette.segment_colour(series.segment)
-    return palette.REFERENCE if series.muted else palette.ACCENT
 
 
 def _tick_format(kind: Kind) -> str:

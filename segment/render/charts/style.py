@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from segment.render import palette
+from segment.render.measuring import width
 
 Figure = dict[str, Any]
 
@@ -14,7 +15,6 @@ FONTS = (
     '"Hiragino Sans", "Yu Gothic UI", Meiryo, "Noto Sans CJK JP", sans-serif'
 )
 DOTTED = {"color": palette.MUTED, "width": 1, "dash": "dot"}
-_FIRST_WIDE_CHARACTER = "\u2e80"
 
 
 def plain(text: str) -> str:
@@ -22,16 +22,11 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
-def width_of(text: str) -> int:
-    """In Latin letters, of which a Japanese character takes two."""
-    return len(text) + sum(character >= _FIRST_WIDE_CHARACTER for character in text)
-
-
-def wrapped(text: str, width: int, lines: int = 1) -> str:
-    """Plain text on lines about `width` letters wide, cut short with an ellipsis."""
-    if width_of(text) <= width:
+def wrapped(text: str, room: int, lines: int = 1) -> str:
+    """Plain text on lines about `room` letters wide, cut short with an ellipsis."""
+    if width(text) <= room:
         return plain(text)
-    characters = max(width * len(text) // width_of(text), 2)
+    characters = max(room * len(text) // width(text), 2)
     if lines == 1:  # labels often differ only at the end, as the levels of a question do
         tail = max(characters // 3, 1)
         return plain(f"{text[: characters - tail - 1]}…{text[-tail:]}")

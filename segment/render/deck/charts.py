@@ -20,7 +20,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 from xlsxwriter import Workbook
 
-from segment.document import Bars, Chart, Lines, Numbers, Scatter, Series
+from segment.document import Bars, Chart, Lines, Numbers, Scatter
 from segment.render import palette
 from segment.render.deck.canvas import LETTER, Box, Text, fill, rgb, write
 from segment.render.measuring import printable, shortened, width, wrapped
@@ -91,12 +91,6 @@ def _place_plot(chart: Any, left: float, top: float, across: float, down: float)
     area.insert(0, parse_xml(f"<c:layout {nsdecls('c')}><c:manualLayout>{manual}</c:manualLayout></c:layout>"))
 
 
-def _colour(series: Series) -> str:
-    if series.muted:
-        return palette.REFERENCE
-    return palette.segment_colour(series.segment) if series.segment else palette.ACCENT
-
-
 def _finite(values: Numbers) -> list[float | None]:
     return [value if value is not None and math.isfinite(value) else None for value in values]
 
@@ -136,7 +130,7 @@ def _bars(slide: Any, bars: Bars, box: Box) -> None:
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 60, False
     for drawn, series in zip(plot.series, bars.series, strict=True):
-        fill(drawn.format, _colour(series))
+        fill(drawn.format, palette.series_colour(series))
         drawn.invert_if_negative = False
         ends = drawn.data_labels
         ends.show_value, ends.position, ends.font.size = True, XL_LABEL_POSITION.OUTSIDE_END, Pt(size)
@@ -172,8 +166,9 @@ def _lines(slide: Any, lines: Lines, box: Box) -> None:
         chart.value_axis.maximum_scale = 1  # a share cannot pass it
     drawn = list(chart.plots[0].series)
     for line, series in zip(drawn, ordered, strict=False):
-        line.smooth, line.format.line.width, line.format.line.color.rgb = False, Pt(2), rgb(_colour(series))
-        _mark(line.marker, _colour(series), 6)
+        colour = palette.series_colour(series)
+        line.smooth, line.format.line.width, line.format.line.color.rgb = False, Pt(2), rgb(colour)
+        _mark(line.marker, colour, 6)
     if lines.threshold is not None:
         level = drawn[-1]
         level.marker.style, level.format.line.dash_style = XL_MARKER_STYLE.NONE, MSO_LINE.DASH
@@ -181,7 +176,7 @@ def _lines(slide: Any, lines: Lines, box: Box) -> None:
     if lines.marked_x is not None and lines.marked_x in lines.x:
         position = list(lines.x).index(lines.marked_x)
         chosen = drawn[ordered.index(lines.series[0])].points[position]
-        _mark(chosen.marker, _colour(lines.series[0]), 12)
+        _mark(chosen.marker, palette.series_colour(lines.series[0]), 12)
         _label(chosen, written(lines.series[0].values[position], lines.kind), bold=True)
 
 

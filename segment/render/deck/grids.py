@@ -162,7 +162,7 @@ def overview_rows(overview: Overview) -> Sequence[Row]:
         ]
         for row in overview.rows
     ]
-    return rows if any(row.stability is not None for row in overview.rows) else [row[:-1] for row in rows]
+    return rows if overview.has_stability else [row[:-1] for row in rows]
 
 
 def table_parts(table: Table, count: int, total: float) -> list[list[Row]]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from segment.document import Advice, Bars, Card, Chart, Document, Overview, Paragraph, Section, Series, Table
 from segment.render import palette
-from segment.render.deck.canvas import BODY, SLIDE, Box, Deck, Text, add_block, add_text, height_of
+from segment.render.deck.canvas import BODY, SLIDE, Box, Text, add_block, add_text, height_of
 from segment.render.deck.charts import add_chart
 from segment.render.deck.grids import Row, add_grid, overview_rows, pages, table_parts
+from segment.render.deck.master import Deck
 from segment.render.measuring import shortened
 from segment.render.numbers import written
 
@@ -50,9 +51,8 @@ def _summary(deck: Deck, section: Section) -> None:
             findings.append(Text(block.text, 20, True) if block.style == "answer" else Text(block.text, 15))
     words, picture = BODY.columns(0.55, gap=36)
     together = [*findings, _heading(deck.say("page.notices")), *notices]
-    if (
-        notices and height_of(together, words.width) <= words.height * 1.15
-    ):  # a little smaller, rather than a bare slide
+    # A little smaller, rather than a bare slide.
+    if notices and height_of(together, words.width) <= words.height * 1.15:
         findings, notices = together, []
     slide = deck.slide(section.title, findings, words)
     for block in section.blocks:

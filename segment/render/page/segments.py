@@ -34,9 +34,8 @@ _FULL_BAR = 2.0  # standard deviations, on every card alike
 def overview_html(overview: Overview, words: Mapping[str, str]) -> Markup:
     largest = max(row.share for row in overview.rows)
     name, share, facts, stability = overview.headers
-    is_tested = any(row.stability is not None for row in overview.rows)
     rows = joined(_row(row, largest, words) for row in overview.rows)
-    return _OVERVIEW.format(name, share, facts, stability if is_tested else "", rows=rows)
+    return _OVERVIEW.format(name, share, facts, stability if overview.has_stability else "", rows=rows)
 
 
 def _row(row: SegmentRow, largest: float, words: Mapping[str, str]) -> Markup:

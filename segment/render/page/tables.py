@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from segment.document import Column, Hint, Table
 from segment.render import palette
-from segment.render.charts.style import width_of
+from segment.render.measuring import width
 from segment.render.numbers import written
 from segment.render.page.markup import NOTHING, chip, element, joined, legend, named
 
@@ -32,7 +32,7 @@ def table_html(table: Table, words: Mapping[str, str]) -> Markup:
     names = [(column.segment, column.title) for column in columns if column.segment]
     # Where the rows name the segments, as in a confusion table, the headers need not.
     rows_name_them = any(column.hint(0).segment for column in columns)
-    names_fit = len(names) <= _MOST_NAMED and sum(width_of(name) for _, name in names) <= _MOST_NAME_LETTERS
+    names_fit = len(names) <= _MOST_NAMED and sum(width(name) for _, name in names) <= _MOST_NAME_LETTERS
     key = NOTHING if names_fit or rows_name_them else legend(names)
     grids = key + joined(_grid(part, rows, names_fit and not rows_name_them) for part in _parts(columns))
     note = element("p", words["between_sentences"].join(notes), "note")
@@ -51,8 +51,8 @@ def _parts(columns: list[Column]) -> list[list[Column]]:
     start = next((place for place, c in enumerate(columns) if c.segment or c.kind not in ("text", "plain")), 0)
     stub, rest = columns[:start], columns[start:]
     count = -(-len(rest) // _MOST_ABREAST)
-    width = -(-len(rest) // count)
-    return [stub + rest[first : first + width] for first in range(0, len(rest), width)]
+    step = -(-len(rest) // count)
+    return [stub + rest[first : first + step] for first in range(0, len(rest), step)]
 
 
 def _grid(columns: Sequence[Column], rows: int, has_names: bool) -> Markup:

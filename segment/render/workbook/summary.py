@@ -36,7 +36,7 @@ def _paragraph(sheet: Sheet, paragraph: Paragraph) -> None:
 def _overview(sheet: Sheet, overview: Overview) -> None:
     style = sheet.book.style
     name, share, facts, stability = overview.headers
-    if all(row.stability is None for row in overview.rows):
+    if not overview.has_stability:
         stability = ""
     left, centre = style(**HEADER), style(**HEADER, align="center")
     sheet.add(lines=0.2)
