@@ -1,9 +1,9 @@
 """A card for each segment."""
 
 from segment.document import Bars, Block, Card, Chart, Section, Series, Table
+from segment.methods.significance import SMALLEST_BASE
 from segment.render.numbers import written
 from segment.report.parts import Words, name_column, population
-from segment.report.profiles import SMALL_BASE
 from segment.report.traits import fact, trait
 from segment.workflow.findings import Findings, Measure, Segment
 
@@ -51,7 +51,7 @@ def _who(findings: Findings, position: int) -> list[Measure]:
     for profile in findings.other_profiles:
         wanted = (1,) if profile.kind == "category" else (1, -1)
         telling = [m for m in profile.measures if m.signs[position] in wanted and strength(m) >= _LEAST_EFFECT]
-        if telling and profile.bases[position] >= SMALL_BASE:
+        if telling and profile.bases[position] >= SMALLEST_BASE:
             found.append(max(telling, key=strength))
     return sorted(found, key=strength, reverse=True)[:_MOST_WHO]
 

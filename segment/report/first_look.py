@@ -4,7 +4,8 @@ import numpy as np
 
 from segment.document import Chart, ScatterMatrix, Section, Table
 from segment.methods.arrays import Floats
-from segment.report.parts import Words, points_by_segment, scattered, spaced_rows
+from segment.report.parts import Words
+from segment.report.points import points_by_segment, scattered, spaced_rows
 from segment.workflow.findings import Findings, FirstLook
 
 _MOST_MARKERS = 4_500  # over all panels; more would keep the page busy for seconds

@@ -5,8 +5,8 @@ from typing import Literal
 
 from segment.document import Advice, Block, Kind, Overview, Paragraph, Section, SegmentRow
 from segment.render.numbers import written
-from segment.report.choice import why_this_k
 from segment.report.parts import Words, defined, population
+from segment.report.reasons import why_this_k
 from segment.report.traits import fact, trait
 from segment.wording import tell
 from segment.workflow.findings import Findings, Measure, Segment

@@ -1,8 +1,8 @@
 """The segments against groups that were known beforehand."""
 
-from segment.document import Block, Hint, Section, Table
+from segment.document import Block, Section, Table
 from segment.render.numbers import written
-from segment.report.parts import Words, row_shares, segment_columns
+from segment.report.parts import Words, name_column, row_shares, segment_columns
 from segment.workflow.findings import Findings
 
 _MOST_GROUPS = 50
@@ -14,7 +14,7 @@ def section(findings: Findings) -> Section | None:
     if comparison is None:
         return None
     words, counts = Words(findings, "groups"), comparison.counts
-    sentences = {
+    facts = {
         "label": comparison.label,
         "rand": written(comparison.adjusted_rand, "decimal"),
         "grade": words.grade("agreement", comparison.adjusted_rand),
@@ -28,17 +28,14 @@ def section(findings: Findings) -> Section | None:
     )
     title = words("table", label=comparison.label)
     blocks: list[Block] = [
-        words.paragraph("lead", **sentences),
+        words.paragraph("lead", **facts),
         Table("known_groups", title, columns, words("note"), _MOST_GROUPS, on_deck=True),
     ]
     rows = comparison.misplaced
-    numbers = [number for _, _, number in rows]
-    names = [findings.segments[number - 1].name for number in numbers]
     misplaced = (
         words.column("id", "text", [row for row, _, _ in rows]),
         words.column("group", "text", [group for _, group, _ in rows]),
-        words.column("segment", "plain", numbers, on_page=False),
-        words.column("name", "text", names, hints=[Hint(segment=number) for number in numbers]),
+        *name_column(findings, words, [number for _, _, number in rows]),
     )
     note = words("misplaced_note", count=len(rows)) if len(rows) < comparison.misplaced_count else None
     blocks.append(Table("misplaced", words("misplaced"), misplaced, note, _MOST_MISPLACED if rows else 0))

@@ -4,7 +4,8 @@ import numpy as np
 
 from segment.document import Chart, Paragraph, Points, Scatter, Section
 from segment.render.numbers import written
-from segment.report.parts import Words, points_by_segment, scattered, spaced_rows
+from segment.report.parts import Words
+from segment.report.points import points_by_segment, scattered, spaced_rows
 from segment.workflow.findings import Findings
 
 _MOST_POINTS = 2_000

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from segment.document import Paragraph, Section
 from segment.model.basis import ColumnBasis
 from segment.render.numbers import written
-from segment.report.choice import rule_as_applied
 from segment.report.parts import Words, population
+from segment.report.reasons import rule_as_applied
 from segment.report.trees import tree_method
 from segment.workflow.findings import Findings
 

@@ -1,11 +1,11 @@
 """Who they are: the columns that did not form the segments, ranked by effect size."""
 
 from segment.document import Column, Section, Table
+from segment.methods.significance import LEVEL
 from segment.report.parts import Words, each_defined
 from segment.report.profiles import profile_tables
 from segment.workflow.findings import Findings
 
-_LEVEL = 0.05
 _MOST_RANKED = 12
 
 
@@ -14,7 +14,7 @@ def section(findings: Findings) -> Section | None:
     if not profiles:
         return None
     words = Words(findings, "others")
-    differing = [profile.label for profile in profiles if profile.p_value is not None and profile.p_value < _LEVEL]
+    differing = [profile.label for profile in profiles if profile.p_value is not None and profile.p_value < LEVEL]
     lead = "lead_all" if len(differing) == len(profiles) > 1 else "lead" if differing else "lead_none"
     tables = profile_tables(findings, profiles, words, tested=True)
     paragraph = words.paragraph(lead, count=len(differing), total=len(profiles), labels=words.quoted(differing[:3]))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from segment.document import Column, Hint, Kind, Paragraph, Points, Value
+from segment.document import Column, Hint, Kind, Paragraph, Value
 from segment.methods.arrays import Floats, Integers
 from segment.wording import say
 from segment.workflow.findings import Findings
@@ -72,10 +72,10 @@ def population(findings: Findings, count: int) -> str:
     return say(study.output.language, f"summary.{noun if study.data.holds == 'rows' else 'items'}", count=count)
 
 
-def name_column(findings: Findings, words: Words) -> list[Column]:
-    """The segments' numbers for the files, and their names with their colours."""
-    numbers = [segment.number for segment in findings.segments]
-    names = [segment.name for segment in findings.segments]
+def name_column(findings: Findings, words: Words, numbers: Sequence[int] | None = None) -> list[Column]:
+    """These segments, or each once: their numbers for the files, and their names with their colours."""
+    numbers = range(1, findings.k + 1) if numbers is None else numbers
+    names = [findings.segments[number - 1].name for number in numbers]
     return [
         words.column("segment", "plain", numbers, on_page=False),
         words.column("name", "text", names, hints=[Hint(segment=number) for number in numbers]),
@@ -114,26 +114,3 @@ def heat_hints(heat: Floats) -> list[Hint]:
 def row_shares(counts: Floats | Integers) -> Floats:
     totals = counts.sum(axis=1, keepdims=True)
     return np.divide(counts, totals, out=np.zeros(counts.shape), where=totals > 0)
-
-
-def spaced_rows(count: int, most: int) -> Integers:
-    """Positions spread evenly, since the head of a sorted file is no sample of it."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
-
-
-def scattered(values: Floats, widths: Floats | float) -> Floats:
-    """Points that share a place on a grid, nudged apart so that their number shows."""
-    return values + np.random.default_rng(0).uniform(-0.5, 0.5, values.shape) * widths
-
-
-def points_by_segment(
-    findings: Findings, coordinates: Floats, segments: Integers, labels: Sequence[str] = (), labelled: bool = False
-) -> tuple[Points, ...]:
-    groups = []
-    for segment in findings.segments:
-        rows = np.flatnonzero((segments == segment.number - 1) & np.isfinite(coordinates).all(axis=1))
-        if len(rows):
-            own_labels = [labels[row] for row in rows.tolist()] if labels else []
-            axes = tuple(coordinates[rows].T.tolist())
-            groups.append(Points(segment.name, axes, own_labels, segment.number, labelled))
-    return tuple(groups)

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from segment.document import Block, Column, Hint, Paragraph, Section, Table
+from segment.methods.significance import SMALLEST_BASE
 from segment.report.factors import centres
 from segment.report.parts import MOST_PAGE_CELLS, Words, defined, each_defined, heat_steps, segment_columns
 from segment.report.traits import kind_of
 from segment.workflow.findings import Findings, Profile
 
-SMALL_BASE = 30
 _MOST_LINES = 36  # what an A4 page holds
 _hint = cache(Hint)
 
@@ -33,7 +33,7 @@ def section(findings: Findings) -> Section | None:
 
 def profile_tables(findings: Findings, profiles: Sequence[Profile], words: Words, tested: bool = False) -> list[Table]:
     """The whole table if it fits a page. Otherwise the profiles that differ most, with the whole folded beneath."""
-    key, note = "other_profiles" if tested else "profiles", words("note", base=SMALL_BASE)
+    key, note = "other_profiles" if tested else "profiles", words("note", base=SMALLEST_BASE)
     whole = Table(key, words("table"), _columns(findings, profiles, tested), note)
     ranked = _ranked(profiles)
     count = max(int((np.cumsum([len(profile.measures) for profile in ranked]) <= _MOST_LINES).sum()), 1)
@@ -62,7 +62,7 @@ def _columns(findings: Findings, profiles: Sequence[Profile], tested: bool) -> t
 
     values, indexes = matrix([m.values for m in measures]), matrix([m.indexes for m in measures])
     signs = matrix([m.signs for m in measures])
-    greyed = (matrix([profile.bases for profile in owners]) < SMALL_BASE) & tested
+    greyed = (matrix([profile.bases for profile in owners]) < SMALLEST_BASE) & tested
     heat = heat_steps(matrix([m.effects for m in measures]) * ~greyed)
 
     by_segment, index_columns = [], []

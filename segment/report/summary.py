@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from segment.report.choice import rejection, why_this_k
 from segment.report.first_screen import answer, verdict
 from segment.report.parts import Words, defined, each_defined
+from segment.report.reasons import rejection, why_this_k
 from segment.wording import tell
 from segment.workflow.findings import Findings, Reduction
 
