@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse
 from segment.errors import SegmentError
 from segment.model.model import Model, load_model
 from segment.service import jobs, scoring, shapes
+from segment.service.batching import Batcher
 from segment.service.guard import Access, is_form
 from segment.service.isolation import Crashed, isolated
 from segment.service.limits import Limits, Refusal
@@ -39,7 +40,7 @@ FILE_POLICY = (
 class Calls:
     def __init__(self, store: Store, queue: Queue, access: Access, limits: Limits) -> None:
         self._store, self._queue, self._access, self._limits = store, queue, access, limits
-        self._uploads, self._batcher = Uploads(store.scratch, limits), scoring.Batcher(limits)
+        self._uploads, self._batcher = Uploads(store.scratch, limits), Batcher(limits)
         self._readers = CapacityLimiter(limits.readers_at_once)
         self._model = lru_cache(maxsize=32)(self._load_model)
         self._quick_model = lru_cache(maxsize=32)(lambda id: remembering(self._model(id)))

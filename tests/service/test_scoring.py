@@ -8,7 +8,7 @@ import pytest
 
 import segment
 from segment.errors import SegmentError
-from segment.service import scoring
+from segment.service import batching, scoring
 from segment.service.limits import Limits
 from segment.service.remembering import remembering
 from tests.service.servers import CSV, survey
@@ -95,7 +95,7 @@ def test_shared_passes_and_remembered_answers_change_no_answer(monkeypatch):
             return error
 
     async def gathered(calls):
-        batcher = scoring.Batcher(limits)
+        batcher = batching.Batcher(limits)
         return await asyncio.gather(*(batcher.score(quick, call) for call in calls), return_exceptions=True)
 
     def together(calls):
@@ -105,6 +105,7 @@ def test_shared_passes_and_remembered_answers_change_no_answer(monkeypatch):
     assert list(map(repr, together(calls))) == [repr(alone(call)) for call in calls]
 
     passes, score = [], scoring.scored_chunks
-    monkeypatch.setattr(scoring, "scored_chunks", lambda *arguments: passes.append(1) or score(*arguments))
+    for module in (scoring, batching):
+        monkeypatch.setattr(module, "scored_chunks", lambda *arguments: passes.append(1) or score(*arguments))
     together([scoring.Rows(rows=[row]) for row in ROWS[:20]])
     assert len(passes) == 1
