@@ -42,6 +42,7 @@ def run(
     study: Annotated[Path, typer.Argument(help="A study (.yaml), or a data file whose columns' roles are guessed.")],
     out: Annotated[Path | None, typer.Option(help="A new or empty folder; by default, runs/<name>-<n>.")] = None,
     language: LanguageOption = None,
+    data: Annotated[Path | None, typer.Option(help="A data file in place of the study's.")] = None,
 ) -> None:
     """Segment the data, and write the report and the handoff files into a run folder."""
     from segment.api import folders, running
@@ -54,7 +55,7 @@ def run(
         folders.refuse_used_folder(out)
     with Terminal(settings.output.language) as terminal:
         load_arrow_without_pandas()
-        result = running.run(settings, progress=terminal)
+        result = running.run(settings, data, progress=terminal)
         folder = result.save(out) if out else folders.into_next_run_folder(study.resolve().stem, result.save)
         result.close()
     terminal.answer(result.findings, folder)

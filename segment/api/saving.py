@@ -82,19 +82,20 @@ def _assignment_files(outcome: Outcome) -> list[str]:
 
 
 def _write_tables(outcome: Outcome, document: Document, folder: Path) -> None:
+    language = document.language
     (folder / "tables").mkdir()
     for name, table in tables.small_tables(outcome.findings, document).items():
-        write_tables([table], folder / "tables" / f"{name}.csv", ".csv")
-    _write_long(tables.memberships(outcome), folder / "tables" / "memberships.csv")
+        write_tables([table], folder / "tables" / f"{name}.csv", ".csv", language)
+    _write_long(tables.memberships(outcome), folder / "tables" / "memberships.csv", language)
     for name in _assignment_files(outcome):
-        _write_long(tables.assignments(outcome), folder / name)
+        _write_long(tables.assignments(outcome), folder / name, language)
 
 
-def _write_long(table: tables.LongTable, path: Path) -> None:
+def _write_long(table: tables.LongTable, path: Path, language: str) -> None:
     """Whoever holds a chunk writes its part; the parts are then joined."""
     parts = path.with_name(f".{path.name}")
     parts.mkdir()
-    written = table.chunks.map(partial(_write_part, table.make, parts, path.suffix), range(len(table.chunks)))
+    written = table.chunks.map(partial(_write_part, table.make, parts, path.suffix, language), range(len(table.chunks)))
     if len(table.chunks) == 1:
         next(written).rename(path)
     elif path.suffix == ".csv":
@@ -104,14 +105,16 @@ def _write_long(table: tables.LongTable, path: Path) -> None:
                     shutil.copyfileobj(file, whole)
                 part.unlink()
     else:
-        write_tables(map(_read_part, written), path, path.suffix)
+        write_tables(map(_read_part, written), path, path.suffix, language)
     shutil.rmtree(parts)
 
 
-def _write_part(make: Callable[[Any], pa.Table], folder: Path, suffix: str, chunk: Any, number: int) -> Path:
+def _write_part(
+    make: Callable[[Any], pa.Table], folder: Path, suffix: str, language: str, chunk: Any, number: int
+) -> Path:
     # A task may be run twice, or be killed half way.
     unfinished = folder / secrets.token_hex(8)
-    write_tables([make(chunk)], unfinished, suffix, header=number == 0)
+    write_tables([make(chunk)], unfinished, suffix, language, header=number == 0)
     return unfinished.replace(folder / str(number))
 
 

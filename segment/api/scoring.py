@@ -43,7 +43,7 @@ def score(
             yield table
 
     with new_file(Path(out)) as staging:
-        write_tables(watched(), staging, suffix)
+        write_tables(watched(), staging, suffix, model.language)
     notices = fitness.notices() + ([Notice("apostrophes")] if any(defused) and suffix != ".parquet" else [])
     return Scored(
         fitness.counts["rows"], fitness.counts["assigned"], tuple(tell(model.language, each) for each in notices)

@@ -26,7 +26,7 @@ def assignment_table(model: Model, ids: pa.Array, placement: Placement) -> pa.Ta
         "name": _coded(placement.first, list(model.names)),
         "second_segment": segment_numbers(placement.second),
         "margin": pa.array(placement.margin.round(6), from_pandas=True),
-        "note": _notes(placement.notes, model.language),
+        "note": _notes(placement.notes, model),
     }
     for number, scores in enumerate(placement.scores.T, 1):
         columns[f"factor_{number}"] = pa.array(scores, from_pandas=True)
@@ -48,12 +48,15 @@ def _coded(positions: Integers, texts: list[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string()))
 
 
-def _notes(notes: Integers, language: str) -> pa.Array:
+def _notes(notes: Integers, model: Model) -> pa.Array:
     present = np.flatnonzero(np.bincount(notes, minlength=1)[1:]) + 1
-    texts = [_worded(Note(int(value)), language) for value in present]
+    texts = [_worded(Note(int(value)), model) for value in present]
     return _coded(np.where(notes > 0, np.searchsorted(present, notes), -1), texts)
 
 
-def _worded(notes: Note, language: str) -> str:
+def _worded(notes: Note, model: Model) -> str:
+    language = model.language
+    if model.purchases and Note.INCOMPLETE in notes:  # only recency can be missing
+        return say(language, "notes.no_purchase")
     shown = list(notes & UNASSIGNED)[:1] or list(notes)
     return say(language, "notes.separator").join(say(language, f"notes.{str(note.name).lower()}") for note in shown)

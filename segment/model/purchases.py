@@ -33,6 +33,7 @@ class PurchaseLog(Frozen):
     amount: str
     date_format: str | None  # of the log that was fitted
     as_of: str  # of the run; scoring counts from the new log's last day unless told otherwise
+    ignores_case: bool = False  # the customers are e-mail addresses
     selection: Selection = Selection()
 
     @property
@@ -43,6 +44,7 @@ class PurchaseLog(Frozen):
         """One chunk's totals by customer and day, with the first value of each `carried` column."""
         admitted = self.selection.admits(table)
         customers = as_text(table[self.customer])
+        customers = pc.utf8_lower(customers) if self.ignores_case else customers
         days = np.floor(as_days(table[self.date], self.date_format).values)
         amounts = as_numbers(table[self.amount], decimal).values
         faults: list[tuple[str, Mask, str]] = [
@@ -56,7 +58,7 @@ class PurchaseLog(Frozen):
                 cell = as_text(table[name])[row].as_py() or ""
                 raise SegmentError(
                     f"Column `{name}`, row {first_row + row}: {cell!r} is not {expected}. "
-                    f"Correct the cell, or leave such rows out with `drop: {{{name}: [{cell!r}]}}`."
+                    f"Correct the cell, or leave such rows out by adding `{name}: [{cell!r}]` under `drop`."
                 )
         rows = first_row + np.arange(table.num_rows)
         working = {_CUSTOMER: customers, _DAY: days, _BOUGHT: amounts >= 0, _AMOUNT: amounts, _ROW: rows}

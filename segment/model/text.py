@@ -1,5 +1,6 @@
 """From a column of texts to the features that are clustered."""
 
+import re
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -12,6 +13,17 @@ from segment.model.basis import Answers, Note, noted
 from segment.model.column import DecimalMark
 from segment.model.frozen import Frozen, Vector
 from segment.sources.cells import as_text
+
+_NOTHING_TO_SAY = re.compile(
+    r"(?i)\W*((特に|とくに|別に)?(なし|無し|ない|無い|ありません|ございません)(です)?"
+    r"|n/?a|none|no|nothing( else| in particular| to add)?|no comments?)\W*"
+)
+
+
+def answered(cells: pa.ChunkedArray) -> list[str]:
+    """The texts, with "" for a blank and for the usual ways of saying nothing."""
+    texts = as_text(cells).fill_null("").to_pylist()
+    return ["" if len(text) < 30 and _NOTHING_TO_SAY.fullmatch(text) else text for text in texts]
 
 
 class TextBasis(Frozen):
@@ -46,7 +58,7 @@ class TextBasis(Frozen):
     feature_labels = feature_names
 
     def read(self, table: pa.Table, decimal: DecimalMark, row_numbers: Integers) -> Answers:
-        texts = as_text(table[self.column]).fill_null("").to_pylist()
+        texts = answered(table[self.column])
         counted = count_terms(texts, language=self.language, unit=self.unit, vocabulary=self.terms)
         return self.answers(counted)
 

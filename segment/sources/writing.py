@@ -1,5 +1,6 @@
 """Tables to files. In a CSV, text that a spreadsheet would run gets a leading apostrophe."""
 
+import codecs
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -24,9 +25,11 @@ def any_formula(texts: Column | Iterable[str]) -> bool:
     return pa.types.is_string(column.type) and bool(pc.any(runs_as_formula(column)).as_py())
 
 
-def write_tables(tables: Iterable[pa.Table], path: Path, suffix: str, *, header: bool = True) -> None:
+def write_tables(tables: Iterable[pa.Table], path: Path, suffix: str, language: str, *, header: bool = True) -> None:
     """One file from at least one table: Parquet for the suffix .parquet, and otherwise UTF-8 CSV."""
     with path.open("wb") as file, ExitStack() as stack:
+        if language == "ja" and header and suffix != ".parquet":
+            file.write(codecs.BOM_UTF8)  # without it Excel garbles Japanese
         for position, table in enumerate(tables):
             if suffix != ".parquet":
                 _write_csv(table, file, header and position == 0)

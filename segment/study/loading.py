@@ -97,7 +97,9 @@ class _Reader:
                 raise SegmentError(f"{at}: a key must be plain text. Put quotes around it.")
             inner = (*place, key.value)
             if inner in self.lines:
-                raise SegmentError(f"{at}: `{key.value}` is already set on line {self.lines[inner]}. Keep one.")
+                is_block = isinstance(value, yaml.MappingNode)
+                fix = f"Merge the two, as in `{key.value}: {{a: 1, b: 2}}`." if is_block else "Keep one."
+                raise SegmentError(f"{at}: `{key.value}` is already set on line {self.lines[inner]}. {fix}")
             self.lines[inner] = key.start_mark.line + 1
             if not value.tag.endswith(":null"):
                 mapping[key.value] = self.read(value, inner)

@@ -178,6 +178,8 @@ class TextBasis(Settings):
     """By default, nouns in Japanese and words in English."""
     terms: Literal["all"] | Annotated[Whole, Field(ge=2)] = 100
     weighting: Literal["tfidf", "relative", "binary", "count"] = "tfidf"
+    stop_words: Texts = []
+    """Terms to leave out, beside the usual ones."""
 
 
 class Engine(Settings):
@@ -209,6 +211,8 @@ class Study(Settings):
     categories: Texts = []
     """Columns whose numbers are only codes."""
     labels: dict[Text, Text] = {}
+    value_labels: dict[Text, dict[float, Text]] = {}
+    """What a column's codes stand for, as in SPSS."""
     scales: dict[Text, list[Text] | dict[Text, float]] = {}
     """Answers in words: a list, read as 1, 2, 3, or a number for each word. [] keeps them as categories."""
     missing: Missing = Missing()

@@ -8,6 +8,7 @@ import numpy as np
 from segment.methods.arrays import Floats, Integers, sample_rows
 from segment.methods.linear import covariance, segment_means, standardize
 from segment.model.basis import UNASSIGNED, ColumnBasis, Note
+from segment.model.purchases import MEASURES
 from segment.notices import Notice
 from segment.sources.writing import any_formula
 from segment.study.loading import yaml_line
@@ -25,6 +26,7 @@ def with_notices(findings: Findings, setup: Setup, labels: Integers, counts: Cou
     notices = (
         *_about_k(findings),
         *setup.notices,
+        *_about_the_verdict(findings),
         *_about_coverage(findings, counts),
         *_about_overlap(findings, setup, labels),
         *_about_factors(findings),
@@ -45,7 +47,11 @@ def _rows_log(findings: Findings, setup: Setup, counts: Counts) -> tuple[Notice,
         Note.ZERO_WEIGHT: None,
         Note.SET_ASIDE: yaml_line(prepare={"outliers": "keep"}),
     }
-    codes = {note: "dropped" if drops and note == Note.INCOMPLETE else str(note.name).lower() for note in fixes}
+    codes = {note: str(note.name).lower() for note in fixes}
+    if setup.model.purchases:
+        codes[Note.INCOMPLETE], fixes[Note.INCOMPLETE] = "no_purchase", None
+    elif drops:
+        codes[Note.INCOMPLETE] = "dropped"
     log = [
         Notice(codes[note], {"count": counts.notes[note], "ids": counts.noted_ids[note][:8]}, fix)
         for note, fix in fixes.items()
@@ -74,7 +80,14 @@ def _about_k(findings: Findings) -> Iterator[Notice]:
         )
 
 
+def _about_the_verdict(findings: Findings) -> Iterator[Notice]:
+    if findings.twins and findings.twins.is_close:
+        yield Notice("close_call")
+
+
 def _about_coverage(findings: Findings, counts: Counts) -> Iterator[Notice]:
+    if findings.model.purchases and findings.basis_profiles[MEASURES.index("frequency")].effect_size == 0:
+        yield Notice("one_purchase_each", {"column": findings.model.purchases.customer})
     admitted = counts.read - counts.notes[Note.LEFT_OUT]
     unassigned = sum(counts.notes[note] for note in UNASSIGNED & ~Note.LEFT_OUT)
     if unassigned > MANY_UNASSIGNED * admitted:
@@ -164,8 +177,7 @@ def _about_size(findings: Findings) -> Iterator[Notice]:
         variables = len(findings.axes) if findings.reduction else len(basis.variables)
         if findings.rows.effective < ROWS_PER_VARIABLE * variables - 1e-6:
             facts = {"rows": findings.rows.effective, "count": variables, "wanted": ROWS_PER_VARIABLE * variables}
-            could_reduce = not findings.reduction and variables >= 10
-            yield Notice("small_sample", facts, yaml_line(reduce={"method": "pca"}) if could_reduce else None)
+            yield Notice("small_sample", facts)
 
 
 def _about_files(findings: Findings, counts: Counts) -> Iterator[Notice]:

@@ -17,7 +17,7 @@ from segment.workflow.codes import Codes, codes_to_expect, detect_codes
 from segment.workflow.evidence import Evidence
 from segment.workflow.kinds import as_category, as_quantity, as_ticks
 from segment.workflow.reading import Rows
-from segment.workflow.scales import Scale, guess_scale, means_no_answer, pooled, yes_and_no
+from segment.workflow.scales import Scale, best_at_bottom, guess_scale, means_no_answer, pooled, yes_and_no
 
 MOST_CROSSED_VALUES = 7  # a describing column with no more whole numbers than this is shown as a cross-table
 
@@ -37,8 +37,10 @@ class Columns:
 
     def __init__(self, source: Source, rows: Rows, decimal: DecimalMark, study: Study, finder: ColumnFinder) -> None:
         self.source, self.decimal = source, decimal
+        given_labels = finder.by_column(study.value_labels, "`value_labels`")
+        self.value_labels = {**source.value_labels, **{name: given[-1] for name, given in given_labels.items()}}
         self.evidence = {
-            name: Evidence(name, rows.sample[name], decimal, rows.distinct.get(name), source.value_labels.get(name, {}))
+            name: Evidence(name, rows.sample[name], decimal, rows.distinct.get(name), self.value_labels.get(name, {}))
             for name in rows.sample.column_names
         }
         self.codes = finder.by_column(study.missing.codes_by_pattern, "`missing.codes`")
@@ -78,7 +80,7 @@ class Columns:
         codes, detects = Codes.of(self.listed_codes(name)), [] not in self.codes.get(name, ())
         scale = None if name in self.categories else self._scale(evidence)
         is_quantity = scale is not None or (evidence.is_mostly_numbers and not self._is_nominal(evidence))
-        if detects and is_quantity:
+        if detects and (is_quantity or evidence.is_mostly_numbers):
             codes |= detect_codes(evidence, codes, scale or ())
         column = None if scale or name in self.categories else as_ticks(evidence, label, codes)
         if column:
@@ -86,17 +88,19 @@ class Columns:
         elif is_quantity:
             column, values = as_quantity(evidence, label, codes, scale), codes.other_values(evidence.values)
             if detects and column.kind == "rating" and len(values):
-                column = column.replace(recodes=(codes | codes_to_expect(values)).as_recodes)
+                column = as_quantity(evidence, label, codes | codes_to_expect(values), scale)
+            column = self._with_its_direction(column)
         else:
             column = as_category(evidence, label, codes)
         return Reading(column, _varies(column, evidence), codes.found_in(evidence), scale) if column else None
 
     def _scale(self, evidence: Evidence) -> Scale | None:
         given = self.scales.get(evidence.name)
-        if isinstance(given, list):
-            return {word: float(place) for place, word in enumerate(given, 1)} or None
         if given is not None:
-            return given or None
+            scale = given if isinstance(given, dict) else {word: float(place) for place, word in enumerate(given, 1)}
+            # A glob may catch columns that hold the numbers already.
+            answers = map(word_key, [*evidence.texts, *evidence.value_labels.values()])
+            return scale if scale and (evidence.words or {*map(word_key, scale)} & {*answers}) else None
         words, values = (
             self._answers(evidence),
             Codes.of(self.listed_codes(evidence.name)).other_values(evidence.values),
@@ -114,16 +118,21 @@ class Columns:
 
     @cached_property
     def _label_sets(self) -> Counter[tuple[tuple[float, str], ...]]:
-        return Counter(tuple(labels.items()) for labels in self.source.value_labels.values())
+        return Counter(tuple(labels.items()) for labels in self.value_labels.values())
 
     def _is_nominal(self, evidence: Evidence) -> bool:
-        """Said to be so; or labelled in SPSS with words that form no scale and that no other column shares."""
+        """Said to be so; or labelled with words that form no scale and that no other column shares."""
         if evidence.name in self.categories:
             return True
         labels = evidence.value_labels
         if evidence.name in self.scales or not evidence.is_all_labelled or self._label_sets[tuple(labels.items())] > 1:
             return False
         return guess_scale([label for label in labels.values() if not means_no_answer(label)], []) is None
+
+    def _with_its_direction(self, column: Column) -> Column:
+        """Where a low number means more, a reader must see that beside the numbers."""
+        top = best_at_bottom(column.words) if column.kind == "rating" else None
+        return column.replace(label=f"{column.label} ({column.words[top]:g} = {top})") if top else column
 
     def _with_its_box_named(self, ticks: Column, words: list[str]) -> Column:
         """A box that holds its option's text when ticked, under a header such as Q5_2, is best known by that text."""

@@ -3,10 +3,12 @@
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from segment.errors import SegmentError
 from segment.model.purchases import MEASURES, PurchaseLog
 from segment.model.selection import Selection
+from segment.sources.cells import as_text
 from segment.sources.dates import date_format
 from segment.sources.source import DecimalMark, ReadOptions, Source, table_parts
 from segment.study.schema import Study
@@ -26,6 +28,7 @@ def to_customers(study: Study, rows: Rows, selection: Selection, decimal: Decima
         amount=given.amount,
         date_format=study.data.date_format or date_format(given.date, rows.sample[given.date]),
         as_of="",
+        ignores_case=bool(pc.all(pc.match_substring(as_text(rows.sample[given.customer]), "@")).as_py()),
         selection=selection,
     )
     days = rows.chunks.map(partial(_customer_days, log, decimal, carried), rows.first_rows)

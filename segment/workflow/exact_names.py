@@ -1,6 +1,5 @@
 """The study with its names, ranges and globs turned into the data's own column names."""
 
-
 from segment import limits
 from segment.errors import SegmentError
 from segment.model.purchases import MEASURES

@@ -72,6 +72,7 @@ class Segment:
     traits: tuple[Measure, ...]  # up to 6 from the basis, most defining first; none for a matrix of distances
     members: tuple[Member, ...]  # up to 5, most typical first
     rename: str  # the study line that renames it
+    spend_share: float | None = None  # for a purchase log
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Twins:
     r_squared: Mapping[int, float]  # by k
     stability: float  # at the chosen k, as is the accuracy
     discriminant_accuracy: float
+    is_close: bool = False  # another seed might tip the verdict between natural and reproducible
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from segment.methods.arrays import Floats, effective_size, sample_rows
 from segment.methods.discriminant import cross_validate
 from segment.methods.stability import Stability
 from segment.methods.threads import in_parallel
-from segment.methods.twins import make_twins, verdict
+from segment.methods.twins import make_twins, required_lead, verdict
 from segment.model.basis import ColumnBasis
 from segment.study.schema import Study
 from segment.workflow.clustering import Solution, r_squared, resample, solve
@@ -55,12 +55,13 @@ def judge(setup: Setup, solutions: dict[int, Solution], k: int, resampled: Stabi
     explained = {each: [found[each].r_squared for found in done[len(spaces) :] if each in found] for each in others}
     explained[k] = [trial.r_squared for trial in trials]
     curves = {each: _comparable(space, solutions[each], explained[each]) for each in solutions if explained[each]}
+    effective = round(effective_size(space.weights))
     found = verdict(
         stability=stability,
         minimum=study.stability.minimum,
         r_squared=solutions[k].r_squared,
         twin_r_squared=curves[k],
-        rows=round(effective_size(space.weights)),
+        rows=effective,
     )
     twins = Twins(
         count=len(trials),
@@ -68,8 +69,15 @@ def judge(setup: Setup, solutions: dict[int, Solution], k: int, resampled: Stabi
         r_squared={each: float(np.mean(curve)) for each, curve in curves.items()},
         stability=float(np.mean([trial.stability for trial in trials])),
         discriminant_accuracy=float(np.mean([trial.accuracy for trial in trials])),
+        is_close=found != "unstable" and _is_close(solutions[k].r_squared, max(curves[k]), effective),
     )
     return Judgement(found, twins)
+
+
+def _is_close(explained: float, in_twin: float, rows: int) -> bool:
+    """Within about one standard error of the lead that `natural` takes."""
+    required = required_lead(in_twin, rows)
+    return abs((explained - in_twin) - required * (1 - in_twin)) < required * (1 - in_twin) / 2
 
 
 def _comparable(space: Space, solution: Solution, in_twins: list[float]) -> list[float]:

@@ -19,9 +19,11 @@ USUAL_TICKS = {"Yes": 1.0, "No": 0.0, "TRUE": 1.0, "FALSE": 0.0}
 def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | None) -> Column:
     values = codes.other_values(evidence.values)
     is_rating = scale or (evidence.is_whole and len(values) and np.ptp(values) <= 10 and np.abs(values).max() <= 10)
-    # A file without the codes behind SPSS's labels has the labels themselves.
+    places = {word_key(word): place for word, place in (scale or {}).items()}
+    # A labelled code takes its label's place on the scale; and a file without the codes has the labels themselves.
+    moved = {code: places[word_key(text)] for code, text in evidence.value_labels.items() if word_key(text) in places}
     labelled = {
-        text: None if code in codes.numbers else code
+        text: None if code in codes.numbers else moved.get(code, code)
         for code, text in evidence.value_labels.items()
         if read_number(text, ".") is None
     }
@@ -30,7 +32,7 @@ def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
         label=label,
         kind="rating" if is_rating else "number",
         words=labelled | (scale or {}) | codes.as_words,
-        recodes=codes.as_recodes,
+        recodes=tuple((moved | dict(codes.as_recodes)).items()),
     )
 
 

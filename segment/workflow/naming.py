@@ -15,6 +15,7 @@ from segment.wording import say
 from segment.workflow.clustering import Solution
 from segment.workflow.findings import Measure, Member, Profile, Segment
 from segment.workflow.placing import Counts
+from segment.workflow.scales import best_at_bottom
 from segment.workflow.setting_up import Setup
 
 MOST_TRAITS = 6
@@ -32,23 +33,25 @@ _CLAUSE_END = re.compile(r" [-–—] |[?:.] |[？：。]")
 class _Trait:
     profile: Profile
     measure: Measure
-    effect: float
+    effect: float  # above 0 where the segment has more of what the label says
 
 
 def describe_segments(
     setup: Setup, solution: Solution, profiles: Sequence[Profile], counts: Counts, jaccard: Sequence[float] | None
 ) -> tuple[Segment, ...]:
     k = len(solution.centres)
-    traits = [_traits(profiles, label, is_purchases=bool(setup.model.purchases)) for label in range(k)]
+    traits = [_traits(setup, profiles, label) for label in range(k)]
     members = _typical_members(setup, solution)
     names = _given_names(setup, counts)
     names |= _made_names(setup, {label: traits[label] for label in range(k) if label not in names}, members, names)
+    spend_shares = (counts.spend / counts.spend.sum()).tolist() if counts.spend.sum() > 0 else [None] * k
     return tuple(
         Segment(
             number=label + 1,
             name=names[label],
             size=int(counts.sizes[label]),
             share=float(counts.weights[label] / counts.weights.sum()),
+            spend_share=spend_shares[label],
             jaccard=jaccard[label] if jaccard else None,
             traits=tuple(trait.measure for trait in traits[label][:MOST_TRAITS]),
             members=members[label],
@@ -58,19 +61,34 @@ def describe_segments(
     )
 
 
-def _traits(profiles: Sequence[Profile], label: int, is_purchases: bool) -> list[_Trait]:
+def _traits(setup: Setup, profiles: Sequence[Profile], label: int) -> list[_Trait]:
     """One for each column, strongest first. Few days since a purchase is something that a customer has."""
 
     def strength(trait: _Trait) -> float:
-        lack = 0 if trait.profile.kind == "term" else 1 if is_purchases else LACK
+        lack = 0 if trait.profile.kind == "term" else 1 if setup.model.purchases else LACK
         return round(max(trait.effect, -lack * trait.effect), 10)
 
-    best = []
+    best, backwards = [], _backwards(setup)
     for profile in profiles:
-        options = [_Trait(profile, each, float(each.effects[label])) for each in profile.measures]
-        if options := [trait for trait in options if np.isfinite(trait.effect)]:
+        sign = -1 if profile.name in backwards else 1
+        options = [_Trait(profile, each, sign * float(each.effects[label])) for each in profile.measures]
+        if options := [trait for trait in options if _is_visible(trait.measure, label)]:
             best.append(max(options, key=strength))
     return sorted(best, key=lambda trait: -strength(trait))
+
+
+def _backwards(setup: Setup) -> set[str]:
+    """The ratings on which a low number means more: ranks, and scales that start from their top."""
+    basis = setup.model.basis
+    columns = [variable.column for variable in basis.variables] if isinstance(basis, ColumnBasis) else []
+    ratings = (column for column in columns if column.kind == "rating")
+    return {each.name for each in ratings if best_at_bottom(each.words) or re.search(r"(?i)\brank|順位", each.label)}
+
+
+def _is_visible(measure: Measure, label: int) -> bool:
+    """An effect is on the means, and a median that shows no such gap would read as a contradiction."""
+    effect, gap = measure.effects[label], measure.values[label] - measure.total
+    return bool(np.isfinite(effect) and (measure.statistic != "median" or effect * gap > 0))
 
 
 def _typical_members(setup: Setup, solution: Solution) -> list[tuple[Member, ...]]:
@@ -120,11 +138,15 @@ def _likeness(setup: Setup) -> Callable[[_Trait, _Trait], bool]:
     features = setup.space.features[:: len(setup.space) // 5_000 + 1]
     starts = {name: group.start for name, group in zip(basis.column_names, basis.feature_groups, strict=True)}
 
+    backwards = _backwards(setup)
+
     def alike(one: _Trait, other: _Trait) -> bool:
-        if one.measure.level or other.measure.level:
+        is_recency = bool(setup.model.purchases) and "recency" in (one.profile.name, other.profile.name)
+        if one.measure.level or other.measure.level or is_recency:  # when they bought is always news
             return False
         a, b = (column - column.mean() for column in (features[:, starts[each.profile.name]] for each in (one, other)))
-        return bool(np.sign(one.effect * other.effect) * (a @ b) > ALIKE * np.sqrt((a @ a) * (b @ b)))
+        sides = np.sign(one.effect * other.effect) * (-1) ** len(backwards & {one.profile.name, other.profile.name})
+        return bool(sides * (a @ b) > ALIKE * np.sqrt((a @ a) * (b @ b)))
 
     return alike
 

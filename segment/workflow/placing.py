@@ -14,6 +14,7 @@ from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Integers
 from segment.model.basis import UNASSIGNED, Note
 from segment.model.model import Model, Placement
+from segment.model.purchases import MEASURES
 from segment.sources.chunks import Chunks
 from segment.sources.writing import any_formula
 from segment.workflow.batches import Batch
@@ -35,6 +36,7 @@ class Counts:
     sizes: Integers
     weights: Floats  # (k,)
     squared_weight: float
+    spend: Floats  # (k,) weighted; zeros unless the rows are a log's customers
     basis: Tally
     others: Tally
     groups: Counter[tuple[str, int]]  # rows of each known group and label
@@ -50,6 +52,7 @@ class Counts:
             sizes=self.sizes + other.sizes,
             weights=self.weights + other.weights,
             squared_weight=self.squared_weight + other.squared_weight,
+            spend=self.spend + other.spend,
             basis=self.basis + other.basis,
             others=self.others + other.others,
             groups=self.groups + other.groups,
@@ -104,6 +107,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
     labels, weights = placement.first, batch.weights * (placement.first >= 0)
     rows_noted = _rows_by_note(placement.notes)
     basis, others = subjects.tallies(batch, labels, k)
+    spend = batch.values[:, MEASURES.index("spend")] if model.purchases else 0
     counts = Counts(
         notes=Counter({note: len(rows) for note, rows in rows_noted.items()}),
         noted_ids={note: batch.id_texts(rows[:10]) for note, rows in rows_noted.items()},
@@ -112,6 +116,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
         sizes=np.bincount(labels + 1, minlength=k + 1)[1:],
         weights=np.bincount(labels + 1, weights, k + 1)[1:].astype(float),
         squared_weight=float(np.square(weights).sum()),
+        spend=np.bincount(labels + 1, weights * spend, k + 1)[1:].astype(float),
         basis=basis,
         others=others,
         groups=_groups(batch.groups, labels),

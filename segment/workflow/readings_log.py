@@ -5,6 +5,7 @@ from collections import defaultdict
 from segment.notices import Notice
 from segment.study.loading import yaml_line
 from segment.study.schema import Study
+from segment.workflow.codes import Codes
 from segment.workflow.columns import Reading
 from segment.workflow.intake import Intake
 
@@ -25,6 +26,11 @@ def with_readings(study: Study, intake: Intake) -> Study:
     return study.replace(scales=scales, missing=study.missing if is_unchanged else study.missing.replace(codes=codes))
 
 
+def _codes_off(codes: tuple[str, ...]) -> str | None:
+    """A word that is no longer a code would be a fault, so there is no switch for words."""
+    return None if Codes.of(codes).words else yaml_line(missing={"codes": "none"})
+
+
 def readings_log(intake: Intake) -> list[Notice]:
     coded, worded = defaultdict(list), defaultdict(list)
     for name, reading in _readings(intake).items():
@@ -38,7 +44,7 @@ def readings_log(intake: Intake) -> list[Notice]:
             for words, names in worded.items()
         ),
         *(
-            Notice("missing_code", {"columns": names, "codes": codes}, yaml_line(missing={"codes": "none"}))
+            Notice("missing_code", {"columns": names, "codes": codes}, _codes_off(codes))
             for codes, names in coded.items()
         ),
     ]

@@ -19,6 +19,10 @@ _WHO = re.compile(
     r"|.*(年齢|年代|性別|年収|地域|学歴|世帯人員).*"
 )
 _AMOUNT = re.compile(r"amount|total|value|dollars?|spend|sales|revenue|price|.*(金額|売上).*")
+_CUSTOMER = re.compile(r"(customer|cust|user|client|member|buyer|account|household)(id)?|e?mail|.*(顧客|会員|メール).*")
+_ORDER = re.compile(
+    r"(order|invoice|transaction|receipt|product|item|sku|store|stock)(id|no)?|.*(注文|伝票|商品|店舗).*"
+)
 _DATE = re.compile(r"date|day|.*日付?")
 
 
@@ -36,7 +40,7 @@ def guess_roles(study: Study, columns: Columns) -> Study:
     study = study.replace(id=id_column, weight=weight)
     basis = _basis([each for each in free if _could_segment(each, columns)], columns)
     prose = [each.name for each in free if each.is_prose]
-    if prose and len(basis) < 3:
+    if prose and sum(not _named(columns.evidence[name], _WHO) for name in basis) < 3:
         return study.replace(text=TextBasis(column=prose[0]))
     if not basis:
         if all(each.distinct_count <= 1 for each in free):
@@ -68,16 +72,21 @@ def _is_weight(evidence: Evidence) -> bool:
 
 
 def _purchase_log(free: list[Evidence]) -> Transactions | None:
-    customers = [
-        each for each in free if each.is_named_like_id and not each.is_nearly_distinct and each.distinct_count > 10
+    repeating = [
+        each for each in free if not each.is_nearly_distinct and each.distinct_count > 10 and not each.is_dates
     ]
-    customers.sort(key=lambda each: not {"customer", "cust", "user", "client", "member"} & {*name_words(each.name)})
+    named = [each for each in repeating if _named(each, _CUSTOMER) and not _named(each, _AMOUNT)]
+    # Among many columns, a bare id that repeats is as likely a region's or an interviewer's.
+    customers = named or [
+        each for each in repeating if each.is_named_like_id and not _named(each, _ORDER) and len(free) <= 12
+    ]
+    customers.sort(key=lambda each: (not each.is_named_like_id, -each.distinct_count))
     dates = [
         each for each in free if each.is_dates or (_named(each, _DATE) and len(each.values) and each.values[0] > 19e6)
     ]
     amounts = [each for each in free if _named(each, _AMOUNT) and each.is_mostly_numbers]
     amounts.sort(key=lambda each: "price" in name_words(each.name))
-    if not (customers and dates and amounts) or len(free) > 12:
+    if not (customers and dates and amounts) or any(each.is_id and _named(each, _CUSTOMER) for each in free):
         return None
     return Transactions(customer=customers[0].name, date=dates[0].name, amount=amounts[0].name)
 

@@ -1,7 +1,7 @@
 """Recognising answers in words: rating scales, yes and no, and "don't know"."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from segment.model.selection import NO, YES
 from segment.sources.cells import word_key
@@ -38,6 +38,7 @@ _NO_ANSWER = re.compile(
 )
 _NUMBERED = re.compile(r"([+-]?\d{1,2})\s*[-=:.)]?\s+\D+|([+-]?\d{1,2})[=:.)]\D+|\D+\(([+-]?\d{1,2})\)")
 _ANCHOR = re.compile(r"[^\d+-]*([+-]?\d{1,2})\D*")
+_LOW_END = re.compile(r"\b(not|never|poor|bad|low|worst|least|none)\b|\b(dis|un)(" + _POLES + ")|ない|不満")
 _NEGATION = re.compile(r"(?:not|no|non)[ ._-]")
 
 
@@ -52,6 +53,15 @@ def guess_scale(words: Collection[str], numbers: Sequence[float]) -> Scale | Non
         return None
     places = _anchors(keys, numbers) if len(numbers) else _numbered(keys) or _two_sided(keys) or _ladder(keys)
     return dict(sorted(places.items(), key=lambda item: (item[1], item[0]))) if places else None
+
+
+def best_at_bottom(words: Mapping[str, float | None]) -> str | None:
+    """The label of the lowest number, where that is the scale's top, as in 1 = Strongly agree."""
+    places = {word: place for word, place in words.items() if place is not None}
+    if len(places) < 2:
+        return None
+    lowest, highest = min(places, key=places.__getitem__), max(places, key=places.__getitem__)
+    return lowest if _LOW_END.search(word_key(highest)) and not _LOW_END.search(word_key(lowest)) else None
 
 
 def pooled(words: Collection[str], other_columns: Collection[frozenset[str]]) -> set[str]:

@@ -7,10 +7,11 @@ import numpy as np
 from segment import limits
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats
-from segment.methods.terms import count_terms, frequent, inverse_frequencies
-from segment.model.text import TextBasis
+from segment.methods.terms import TermCounts, count_terms, frequent, inverse_frequencies
+from segment.methods.tokens import term_key
+from segment.model.text import TextBasis, answered
 from segment.notices import Notice
-from segment.sources.cells import as_text
+from segment.sources.cells import word_key
 from segment.study.loading import yaml_line
 from segment.study.schema import Language
 from segment.workflow.intake import Intake
@@ -25,10 +26,11 @@ def learn_texts(intake: Intake, weights: Floats) -> Learnt:
     assert given and given.column
     if study.prepare.center_rows or isinstance(study.prepare.log, list):
         raise SegmentError("`prepare.center_rows` and `prepare.log` are for columns; texts have `text.weighting`.")
-    texts = as_text(intake.rows.sample[given.column]).fill_null("").to_pylist()
+    texts = answered(intake.rows.sample[given.column])
     language = given.language or _language(texts)
     unit = given.unit or ("nouns" if language == "ja" else "words")
-    counted = frequent(count_terms(texts, language=language, unit=unit), None if given.terms == "all" else given.terms)
+    every = _without(count_terms(texts, language=language, unit=unit), given.stop_words, language, unit)
+    counted = frequent(every, None if given.terms == "all" else given.terms)
     if len(texts) * len(counted.terms) > limits.MOST_TERM_CELLS:
         raise SegmentError(
             f"{len(texts):,} texts by {len(counted.terms):,} terms is over the limit of {limits.MOST_TERM_CELLS:,} "
@@ -47,7 +49,8 @@ def learn_texts(intake: Intake, weights: Floats) -> Learnt:
         inverse_frequencies=tuple(inverse_frequencies(counted.counts)),
     )
     facts = {"count": len(counted.terms), "weighting": given.weighting}
-    log = [Notice(f"terms_{unit}", facts, yaml_line(text={"terms": max(200, 2 * len(counted.terms))}))]
+    more = yaml_line(text={"terms": 2 * len(counted.terms)})
+    log = [Notice(f"terms_{unit}", facts, more if len(counted.terms) < len(every.terms) else None)]
     if study.prepare.scale in ("zscore", "range"):
         centres, spreads = centres_and_spreads(
             basis.filled(answers.values[fitted]), weights[fitted], study.prepare.scale
@@ -56,6 +59,14 @@ def learn_texts(intake: Intake, weights: Floats) -> Learnt:
         log.append(Notice(f"scale_{study.prepare.scale}", fix=yaml_line(prepare={"scale": "none"})))
     study = study.replace(text=given.replace(language=language, unit=unit))
     return Learnt(study, basis, answers, tuple(log))
+
+
+def _without(counted: TermCounts, stop_words: list[str], language: str, unit: str) -> TermCounts:
+    if not stop_words:
+        return counted
+    stopped = {term_key(word_key(word), language, unit) for word in stop_words}
+    kept = [at for at, term in enumerate(counted.terms) if term_key(word_key(term), language, unit) not in stopped]
+    return TermCounts(tuple(counted.terms[at] for at in kept), counted.counts[:, kept])
 
 
 def _language(texts: list[str]) -> Language:

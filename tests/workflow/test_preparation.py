@@ -199,3 +199,26 @@ def test_spss_labels_and_codes(tmp_path):
     assert profiles.loc["q1", "label"] == "Price"
     assert_allclose(profiles.loc[["q1", "q2", "owns"], "total"], [frame.q1[4:].mean(), frame.q2[4:].mean(), 0.5])
     assert profiles.loc["region", "level"].tolist() == list("NESW")
+
+
+AGREEMENT = {1: "Strongly agree", 2: "Agree", 3: "Neutral", 4: "Disagree", 5: "Strongly disagree"}
+
+
+def test_a_scale_in_words_moves_labelled_codes():
+    frame = ratings()
+    result = quick(frame, value_labels={"q*": AGREEMENT}, scales={"q*": list(AGREEMENT.values())[::-1]})
+    assert_allclose(result.tables["profiles"]["total"], 6 - frame.mean())
+    assert notice(quick(frame, scales={"q*": list("abcde")}), "scale_words") is None
+
+
+def test_names_read_the_right_way_round_where_1_is_the_top():
+    frame = ratings()
+    backwards = quick(6 - frame, value_labels={"q*": AGREEMENT}, segments={"k": 3})
+    assert sorted(backwards.model.names) == sorted(quick(frame, segments={"k": 3}).model.names)
+    assert backwards.tables["profiles"]["label"][0] == "q1 (1 = Strongly agree)"
+
+
+def test_labelled_codes_describe_in_words_and_without_their_missing_code():
+    frame = ratings().assign(party=np.resize([1, 2, 3, -1], 240))
+    result = quick(frame, segment_on="q*", categories="party", value_labels={"party": {1: "Left", 2: "Right"}})
+    assert result.tables["other_profiles"]["level"].tolist() == ["Left", "Right", "3"]

@@ -136,3 +136,33 @@ def test_dates_in_a_doubtful_order_are_refused(tmp_path):
     result = segment.run({"data": {"path": data, "date_format": "%d/%m/%Y"}, "transactions": transactions})
     assert result.study.transactions.as_of == "2024-06-05"
     assert result.model.assign(data)["segment"].tolist() == labels(result)
+
+
+def test_a_shop_export_is_guessed_and_its_customers_are_people():
+    rng = np.random.default_rng(0)
+    emails = [f"{rng.choice(['a', 'A'])}{who}@example.com" for who in rng.integers(0, 40, 400)]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, 400), "D")
+    log = pd.DataFrame(
+        {"Order ID": np.arange(400) // 2, "Email": emails, "Created at": days, "Total": rng.lognormal(3, 1, 400)}
+    )
+    result = segment.run({"stability": {"resamples": 0}}, log)
+    assert (result.study.transactions.customer, len(result.assignments)) == ("Email", 40)
+    spend = log.Total.groupby(log.Email.str.lower().map(result.assignments.set_index("Email")["segment"])).sum()
+    assert_allclose([each.spend_share for each in result.findings.segments], spend / spend.sum())
+
+
+def test_open_answers_are_guessed_and_saying_nothing_makes_no_segment(tmp_path):
+    said = [
+        f"{topic} {'again ' * more}at your shop"
+        for topic in ("prices were too high", "staff were very rude")
+        for more in range(20)
+    ]
+    frame = pd.DataFrame(
+        {"said": [*said, "None.", "特になし"], "gender": list("fm" * 21), "age": np.resize([20, 30, 40], 42)}
+    )
+    frame["score"] = np.resize([1, 2, 3, 4, 5], 42)
+    assert segment.run({"stability": {"resamples": 0}}, frame).study.text.column == "said"
+    result = quick(frame, text={"column": "said", "stop_words": ["Shops"]}, output={"language": "ja"})
+    assert labels(result)[-2:] == [0, 0]
+    assert "shop" not in result.model.basis.terms
+    assert (result.save(tmp_path / "out") / "assignments.csv").read_bytes().startswith(b"\xef\xbb\xbf")

@@ -29,7 +29,7 @@ def customers(query: Query, log: PurchaseLog, decimal: DecimalMark) -> None:
         "log_rows",
         "The log's three columns.",
         [
-            f"NULLIF(TRIM(CAST({customer} AS TEXT)), '') AS customer",
+            f"NULLIF({'LOWER' if log.ignores_case else ''}(TRIM(CAST({customer} AS TEXT))), '') AS customer",
             f"LOWER(CAST({day} AS TEXT)) AS day_cell",
             f"{amount} AS amount_cell",
         ],
