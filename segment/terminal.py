@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
     from segment.workflow.findings import Findings
 
-MOST_NOTICES = 3
-
 
 class Terminal(Progress):
     """A spinner on a screen. A pipe or a log gets no progress, so that a fault is all that it holds."""
@@ -57,6 +55,7 @@ class Terminal(Progress):
             self.spinner.start()
 
     def answer(self, findings: "Findings", folder: Path) -> None:
+        from segment.report.first_screen import MOST_NOTICES
         from segment.report.summary import headline
 
         answer, *reasons = headline(findings)

@@ -1,6 +1,7 @@
 """A first study for a data file: its guessed roles, as YAML to edit."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +19,12 @@ SUGGESTIONS: list[dict[str, Any]] = [
 ]
 
 
-def guess(study: Study) -> tuple[Study, tuple[str, ...]]:
-    """The study with guessed roles, and all the data's columns."""
+def _guess(study: Study) -> Study:
     from segment.sources.chunks import LocalEngine
-    from segment.sources.opening import open_source
     from segment.workflow.guessing import guess_study
-    from segment.workflow.intake import read_options
 
-    path, engine = data_path(study), LocalEngine()
-    try:
-        return guess_study(study, path, engine), open_source(path, read_options(study)).columns
-    finally:
-        engine.close()
+    with closing(LocalEngine()) as engine:
+        return guess_study(study, data_path(study), engine)
 
 
 def roles(study: Study) -> dict[str, Any]:
@@ -42,7 +37,7 @@ def roles(study: Study) -> dict[str, Any]:
 
 def write_first_study(data: Path, out: Path, language: str) -> None:
     refuse_used_file(out)
-    study = guess(as_study({"data": data, "output": {"language": language}}))[0]
+    study = _guess(as_study({"data": data, "output": {"language": language}}))
     try:
         path = Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix()
     except ValueError:  # on another drive

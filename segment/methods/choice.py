@@ -50,7 +50,6 @@ class Candidate:
     """The evidence for one k."""
 
     k: int
-    r_squared: float
     gain: float  # R² over that of k - 1
     smallest_share: float
     smallest_size: int

@@ -20,9 +20,7 @@ OVERLAP_WEIGHT = 0.3
 Refit = Callable[[Floats], Floats]
 
 
-def bic_by_k(
-    points: Floats, weights: Floats, labels: Mapping[int, Integers], *, binary: bool, seed: int
-) -> dict[int, float]:
+def bic_by_k(points: Floats, weights: Floats, labels: Mapping[int, Integers], *, seed: int) -> dict[int, float]:
     """Per row and less that of a single group, so that under 0 is better than no groups at all.
 
     The components are Gaussians with one shared covariance, or independent ticks, started from `labels`.
@@ -34,16 +32,16 @@ def bic_by_k(
     size, columns = effective_size(shares), int(varying.sum())
     if columns == 0 or size < 5 * columns + 10:
         return {}
-    refit = _model(points[:, varying], shares, binary)
+    refit = _model(points[:, varying], shares)
     per_component = PARAMETER_WEIGHT * (columns + 1) * float(np.log(size)) / size
     single = _misfit(refit, np.zeros(len(rows), int), shares, 1)
     return {k: _misfit(refit, start[rows], shares, k) - single + (k - 1) * per_component for k, start in labels.items()}
 
 
-def _model(points: Floats, shares: Floats, binary: bool) -> Refit:
+def _model(points: Floats, shares: Floats) -> Refit:
     """Ticks get a model of their own where they are most of the columns."""
     ticks = ((points == points.min(axis=0)) | (points == points.max(axis=0))).all(axis=0)
-    if binary or ticks.all():
+    if ticks.all():
         return _ticks(points)
     if ticks.mean() <= 0.5:
         return _gaussians(points, shares)

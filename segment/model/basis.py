@@ -10,8 +10,9 @@ from pydantic import Field, model_validator
 
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Integers, Mask
-from segment.model.column import Column, DecimalMark
+from segment.model.column import Column
 from segment.model.frozen import Frozen, Vector
+from segment.sources.source import DecimalMark
 
 
 class Note(IntFlag):

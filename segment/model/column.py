@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segment.model.frozen import Frozen
-from segment.sources.cells import Numbers, as_numbers, as_text, word_key
+from segment.sources.cells import Numbers, as_numbers, as_text, holds_numbers, plain_array, word_key
+from segment.sources.source import DecimalMark
 
 Kind = Literal["rating", "number", "tick", "category"]
-DecimalMark = Literal[".", ","]
 
 
 class Column(Frozen):
@@ -45,6 +45,7 @@ class Column(Frozen):
         return Numbers(np.where(unknown, np.nan, values) if unknown.any() else values, numbers.unreadable | unknown)
 
     def _looked_up(self, cells: pa.ChunkedArray, decimal: DecimalMark) -> Numbers:
+        decimal = "." if holds_numbers(plain_array(cells[:0]).type) else decimal  # as `as_text` spells them
         encoded = pc.dictionary_encode(as_text(cells), null_encoding="encode")
         numbers = self._recoded(as_numbers(encoded.dictionary, decimal))
         values, unreadable = numbers.values.copy(), numbers.unreadable.copy()

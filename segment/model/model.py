@@ -12,10 +12,11 @@ from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Integers
 from segment.methods.kmeans import nearest
 from segment.model.basis import Answers, ColumnBasis, Note, noted
-from segment.model.column import DecimalMark
 from segment.model.frozen import Frozen, Matrix, Vector
 from segment.model.purchases import PurchaseLog
 from segment.model.text import TextBasis
+from segment.sources.source import DecimalMark
+from segment.study.schema import Language
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ class Model(Frozen):
     """A row's segment is that of the centre nearest to its point; a tie goes to the lower segment."""
 
     format: Literal[1] = 1
-    language: Literal["en", "ja"] = "en"
+    language: Language = "en"
     id: str | None = None
     # Of the file that was fitted, for new files that cannot show their own.
     decimal: DecimalMark = "."
@@ -85,8 +86,11 @@ class Model(Frozen):
 
     @property
     def has_formulas(self) -> bool:
-        """Whether SQL or a spreadsheet can score: they cannot split texts into terms."""
-        return bool(self.centres) and isinstance(self.basis, ColumnBasis)
+        """Whether SQL or a spreadsheet can score: they cannot split texts into terms, or tell `How` from `how`."""
+        if not self.centres or not isinstance(self.basis, ColumnBasis):
+            return False
+        names = {*(self.purchases or self.basis).column_names, self.id or ""}
+        return len({name.casefold() for name in names}) == len(names)
 
     def points(self, answers: Answers) -> Floats:
         """(n, d), with NaN in the rows that cannot be assigned."""

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from segment.errors import SegmentError
 from segment.methods.arrays import Mask
-from segment.model.column import DecimalMark
 from segment.model.frozen import Frozen
 from segment.model.selection import Selection
 from segment.sources.cells import as_numbers, as_text
 from segment.sources.dates import as_days
+from segment.sources.source import DecimalMark
 
 MEASURES = ("recency", "frequency", "spend")
 EPOCH = date(1970, 1, 1)
@@ -31,6 +31,7 @@ class PurchaseLog(Frozen):
     customer: str
     date: str
     amount: str
+    quantity: str | None = None  # if given, `amount` is the price of one
     date_format: str | None  # of the log that was fitted
     as_of: str  # of the run; scoring counts from the new log's last day unless told otherwise
     ignores_case: bool = False  # the customers are e-mail addresses
@@ -38,7 +39,8 @@ class PurchaseLog(Frozen):
 
     @property
     def column_names(self) -> list[str]:
-        return list(dict.fromkeys([self.customer, self.date, self.amount, *self.selection.column_names]))
+        names = [self.customer, self.date, self.amount, self.quantity, *self.selection.column_names]
+        return [name for name in dict.fromkeys(names) if name]
 
     def customer_days(self, table: pa.Table, first_row: int, decimal: DecimalMark, carried: Sequence[str]) -> pa.Table:
         """One chunk's totals by customer and day, with the first value of each `carried` column."""
@@ -52,6 +54,10 @@ class PurchaseLog(Frozen):
             (self.date, np.isnan(days), "a date in the column's format (`data.date_format`)"),
             (self.amount, np.isnan(amounts), "an amount"),
         ]
+        if self.quantity:
+            quantities = as_numbers(table[self.quantity], decimal).values
+            faults.append((self.quantity, np.isnan(quantities), "a quantity"))
+            amounts = amounts * quantities
         for name, faulty, expected in faults:
             if (faulty & admitted).any():
                 row = int((faulty & admitted).argmax())

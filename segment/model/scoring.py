@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from segment import limits
 from segment.errors import SegmentError
 from segment.model.assignments import assignment_table, to_frame
 from segment.model.basis import Note
-from segment.model.column import DecimalMark
 from segment.model.model import Model, Placement
+from segment.model.purchases import PurchaseLog
 from segment.notices import Notice
-from segment.sources.cells import as_text
+from segment.sources.cells import as_text, plain_array
 from segment.sources.chunks import LocalEngine
 from segment.sources.dates import date_format
 from segment.sources.decimals import decimal_mark
 from segment.sources.opening import open_source
-from segment.sources.source import Part, ReadOptions, Source
+from segment.sources.source import DecimalMark, Part, ReadOptions, Source
 from segment.study.matching import ColumnFinder
 from segment.wording import listed, tell
 
@@ -92,11 +93,13 @@ def scored_chunks(
         model = model.model_copy(update={"id": None})
     engine = LocalEngine()
     try:
-        tables = engine.chunks(source.parts).map(partial(_read_renamed, found))
+        parts = engine.chunks(source.parts)
+        tables = parts.map(partial(_read_renamed, found))
         if model.purchases:
-            tables = iter([_customers(model, source, tables, as_of)])
-        first_row = 1
-        for table in tables:
+            log = _with_date_format(model.purchases, source, parts.map(partial(_read_renamed, found)))
+            tables = iter([_customers(model, log, source, tables, as_of)])
+        first_row, step = 1, limits.MOST_TERM_CELLS // 10 // len(basis.feature_names) + 1
+        for table in (whole.slice(start, step) for whole in tables for start in range(0, whole.num_rows or 1, step)):
             rows = np.arange(first_row, first_row + table.num_rows)
             answers = basis.read(table, _decimal(model, source, table, basis.column_names), rows)
             placement = model.place(model.points(answers), answers.notes)
@@ -149,17 +152,24 @@ def _decimal(model: Model, source: Source, table: pa.Table, names: list[str]) ->
         raise SegmentError(f"{error} For `segment score`, that is --decimal.") from None
 
 
-def _customers(model: Model, source: Source, tables: Iterator[pa.Table], as_of: str | None) -> pa.Table:
-    log = model.purchases
-    assert log
+def _with_date_format(log: PurchaseLog, source: Source, tables: Iterator[pa.Table]) -> PurchaseLog:
+    """Settled on all the dates, since only one late in the file may show the order of day and month."""
+    if source.options.date_format:
+        return log.replace(date_format=source.options.date_format)
+    dates = [plain_array(table[log.date].filter(log.selection.admits(table))).unique()[:20_000] for table in tables]
+    try:
+        return log.replace(date_format=date_format(log.date, pa.chunked_array(dates)))
+    except SegmentError:  # they cannot show it, so the fitted log's holds, if that had one
+        if log.date_format in (None, "iso"):
+            raise
+        return log
+
+
+def _customers(
+    model: Model, log: PurchaseLog, source: Source, tables: Iterator[pa.Table], as_of: str | None
+) -> pa.Table:
     days, first_row = [], 1
     for table in tables:
-        try:
-            admitted = table[log.date].filter(log.selection.admits(table))
-            log = log.replace(date_format=source.options.date_format or date_format(log.date, admitted))
-        except SegmentError:  # these dates cannot show their order, so the last one known holds
-            if log.date_format in (None, "iso"):
-                raise
         days.append(log.customer_days(table, first_row, _decimal(model, source, table, [log.amount]), ()))
         first_row += table.num_rows
     return log.customers(days, as_of)[0]

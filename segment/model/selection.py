@@ -1,12 +1,14 @@
 """Which rows `keep` and `drop` let through."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
 from segment.methods.arrays import Mask
 from segment.model.column import Column
 from segment.model.frozen import Frozen
-from segment.sources.cells import as_numbers, word_key
+from segment.sources.cells import read_number, word_key
 
 YES = ("yes", "y", "true", "t", "はい")
 NO = ("no", "n", "false", "f", "いいえ")
@@ -31,20 +33,21 @@ class Selection(Frozen):
         return admitted
 
 
-def spellings(values: tuple[str, ...]) -> list[str]:
-    """`yes` in a study also finds a file's TRUE, and `no` its FALSE."""
-    keys = [word_key(value) for value in values]
-    return [*values, *(word for pair in (("yes", "true"), ("no", "false")) if {*pair} & {*keys} for word in pair)]
+def matcher(name: str, values: tuple[str, ...]) -> Column:
+    """Reads a listed value as 1, however a file spells it: yes as TRUE or 1, and 1.5 as 1,5."""
+    keys = {word_key(value) for value in values}
+    words = [
+        *values,
+        *(word for same in (("yes", "true", "1"), ("no", "false", "0")) if {*same[:2]} & keys for word in same),
+    ]
+    # 007 is a code, which 7 is not.
+    numbers = {word: read_number(word, ".") for word in words if not re.match(r"0\d", word)}
+    words += [word.replace(".", ",") for word, number in numbers.items() if number is not None]
+    recodes = tuple((number, 1) for number in dict.fromkeys(numbers.values()) if number is not None)
+    return Column(name=name, label="", kind="category", words={word: 1 for word in words if word}, recodes=recodes)
 
 
 def holds(cells: pa.ChunkedArray, values: tuple[str, ...]) -> Mask:
-    numbers = as_numbers(pa.array(values, pa.string()), ".").values
-    listed = Column(
-        name="",
-        label="",
-        kind="category",
-        words=dict.fromkeys(spellings(values), 1),
-        recodes=tuple((number, 1) for number in numbers[~np.isnan(numbers)]),
-    ).read(cells, ".")
+    listed = matcher("", values).read(cells, ".")
     blank = np.isnan(listed.values) & ~listed.unreadable
     return (listed.values == 1) | (blank & ("" in values))

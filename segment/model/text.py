@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 from segment.methods.arrays import Floats, Integers
 from segment.methods.terms import TermCounts, count_terms, weigh
 from segment.model.basis import Answers, Note, noted
-from segment.model.column import DecimalMark
 from segment.model.frozen import Frozen, Vector
 from segment.sources.cells import as_text
+from segment.sources.source import DecimalMark
+from segment.study.schema import Language
 
 _NOTHING_TO_SAY = re.compile(
     r"(?i)\W*((特に|とくに|別に)?(なし|無し|ない|無い|ありません|ございません)(です)?"
@@ -29,7 +30,7 @@ def answered(cells: pa.ChunkedArray) -> list[str]:
 class TextBasis(Frozen):
     kind: Literal["text"] = "text"
     column: str
-    language: Literal["en", "ja"]
+    language: Language
     unit: Literal["nouns", "words", "char_bigrams"]
     weighting: Literal["tfidf", "relative", "binary", "count"]
     terms: Annotated[tuple[str, ...], Field(min_length=1)]

@@ -10,7 +10,14 @@ from segment.workflow.findings import Findings
 def section(findings: Findings) -> Section:
     words, rows = Words(findings, "appendix"), findings.rows
     key = "rows_all" if rows.read == rows.fitted == rows.assigned else "rows"
-    sentences = [words(key, read=rows.read, fitted=rows.fitted, assigned=rows.assigned)]
+    sentences = [
+        words(
+            f"customer_{key}" if findings.model.purchases else key,
+            read=rows.read,
+            fitted=rows.fitted,
+            assigned=rows.assigned,
+        )
+    ]
     if findings.study.weight:
         sentences.append(words("weights", weight=findings.study.weight, effective=round(rows.effective)))
     blocks: list[Block] = [Paragraph(words.sentences(sentences))]

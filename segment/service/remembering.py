@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from segment.model.basis import ColumnBasis
-from segment.model.column import Column, DecimalMark
+from segment.model.column import Column
 from segment.model.model import Model
 from segment.sources.cells import Numbers
 from segment.sources.objects import column_of
+from segment.sources.source import DecimalMark
 
 FEW_CELLS = 64
 MOST_ANSWERS = 256  # of a column

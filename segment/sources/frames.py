@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -43,6 +44,8 @@ def _array(column: pd.Series) -> pa.Array:
         return column_of([None if gap else _plain(cell) for cell, gap in zip(column, column.isna(), strict=True)])
     if pd.api.types.is_complex_dtype(kind):
         column = column.astype(str)
+    elif isinstance(kind, np.dtype) and (not kind.isnative or kind == np.longdouble):
+        column = column.astype(float if kind.kind == "f" else kind.newbyteorder("="))
     return pa.array(column, from_pandas=True)
 
 

@@ -37,6 +37,7 @@ class Source:
     columns: tuple[str, ...]
     labels: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
+    nominal: frozenset[str] = frozenset()  # columns whose codes the file says have no order
     ambiguous: frozenset[str] = frozenset()  # columns whose name the file repeats
     parts: tuple[Part, ...]  # never empty, though a part may have no rows
     format: Format

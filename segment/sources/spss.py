@@ -55,6 +55,7 @@ def open_spss(path: Path, options: ReadOptions) -> Source:
         columns=names,
         labels={name: tidy_name(label) for name, label in about.column_names_to_labels.items() if label},
         value_labels=value_labels,
+        nominal=frozenset(name for name, measure in about.variable_measure.items() if measure == "nominal"),
         parts=tuple(SpssPart(path.absolute(), options.encoding, start, step) for start in range(0, max(rows, 1), step)),
         format="spss",
         options=replace(options, sheet=None, header_rows=None),

@@ -36,8 +36,16 @@ class Tidied:
 
 def drop_strays(table: pa.Table, header: Sequence[Row]) -> Tidied:
     blank = _rows_like(table, [""] * table.num_columns)
+    if len(blank) and _holds_only_ticks(table, len(blank)):
+        blank = blank[:0]  # people who ticked nothing
     repeated = np.concatenate([np.empty(0, int), *(_copies(table, row) for row in header if filled(row))])
     return Tidied(without_rows(table, np.concatenate([blank, repeated])), len(blank), len(repeated))
+
+
+def _holds_only_ticks(table: pa.Table, blank_rows: int) -> bool:
+    """Whether every column has one value, and blanks in rows that are not wholly blank."""
+    texts = map(as_text, table.columns)
+    return all(text.null_count > blank_rows and len(text.drop_null().unique()) <= 1 for text in texts)
 
 
 def without_rows(table: pa.Table, positions: Sequence[int] | Integers) -> pa.Table:

@@ -161,4 +161,6 @@ def _is_unlike_data(row: _Candidate, whole: _Tally) -> bool:
     means = whole.sums / np.maximum(whole.numbers, 1)
     is_mean = np.isfinite(row.values).sum() > 1 and _agrees(row.values, means, 0.02) == 1
     is_word_alone = re.fullmatch(rf"(?i)(?:(?:grand )?totals?|合計|総計|{_MEAN}):?", row.label)
-    return bool(among_codes or (is_word_alone and (lacks_text or is_mean)))
+    # Total Wine may be a shop among Shop 1 and Shop 2; its numbers are then no larger than theirs.
+    is_large = (np.nan_to_num(row.values) > 3 * np.abs(means)).any() or row.blank.any() or " " not in row.label
+    return bool((among_codes and (is_large or is_word_alone)) or (is_word_alone and (lacks_text or is_mean)))

@@ -166,8 +166,14 @@ class Transactions(Settings):
     customer: Text
     date: Text
     amount: Text
+    quantity: Text | None = None
+    """Where `amount` is the price of one."""
     as_of: Annotated[str, BeforeValidator(str), Field(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
     """The day that recency counts from, as 2024-12-31; by default, the log's last."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return self.model_dump(exclude={"as_of"}, exclude_none=True)
 
 
 class TextBasis(Settings):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from segment import limits
 from segment.methods.arrays import Floats, Integers, sample_rows
 from segment.methods.linear import covariance, segment_means, standardize
 from segment.model.basis import UNASSIGNED, ColumnBasis, Note
@@ -74,7 +75,7 @@ def _about_k(findings: Findings) -> Iterator[Notice]:
         )
     elif not choice.qualified:
         yield Notice("no_k_stable", {"k": findings.k})
-    elif findings.k == settings.range[1] > settings.range[0] and findings.k < 46:
+    elif findings.k == settings.range[1] > settings.range[0] and findings.k + 5 <= limits.MOST_SEGMENTS:
         yield Notice(
             "k_at_limit", {"k": findings.k}, yaml_line(segments={"range": [settings.range[0], findings.k + 5]})
         )

@@ -32,7 +32,7 @@ class Batch:
     points: Floats  # NaN where a row cannot be assigned
     weights: Floats
     others: Floats  # the describing columns
-    groups: pa.Array  # `compare_with`, or nulls
+    groups: Integers  # positions among the levels of `compare_with`; -1 for none
 
     @property
     def fitted(self) -> Mask:
@@ -62,7 +62,7 @@ class Recipe:
     set_aside: Fence
     weight: str | None
     describing: tuple[Column, ...]
-    compare_with: str | None
+    known_groups: Column | None
 
     def prepare(self, chunk: RawChunk, first_row: int, known: Answers | None) -> Batch:
         """`known` spares reading again what the sample has read, which for texts is most of the work."""
@@ -77,6 +77,9 @@ class Recipe:
         others = np.empty((len(admitted), len(self.describing)), order="F")
         for position, column in enumerate(self.describing):
             others[:, position] = column.read(table[column.name], model.decimal).values
+        groups = np.full(len(admitted), np.nan)
+        if self.known_groups:
+            groups = self.known_groups.read(table[self.known_groups.name], model.decimal).values
         spread = partial(_spread_over, chunk.admitted)
         return Batch(
             ids=as_text(everyone[model.id]) if model.id else pa.array(first_row + np.arange(everyone.num_rows)),
@@ -85,7 +88,7 @@ class Recipe:
             points=spread(model.points(answers), np.nan),
             weights=spread(weights, 0),
             others=spread(others, np.nan),
-            groups=as_text(everyone[self.compare_with]) if self.compare_with else pa.nulls(everyone.num_rows),
+            groups=spread(np.nan_to_num(groups, nan=-1).astype(np.int8), -1),
         )
 
 

@@ -20,7 +20,6 @@ def choose_k(setup: Setup, sweep: Sweep, members: Memberships, stability: dict[i
     candidates = [
         Candidate(
             k=k,
-            r_squared=solution.r_squared,
             gain=sweep.gain(k),
             smallest_share=float(members.shares[k].min()) if k in members.shares else 0,
             smallest_size=int(members.sizes[k].min()) if k in members.sizes else 0,
@@ -30,7 +29,7 @@ def choose_k(setup: Setup, sweep: Sweep, members: Memberships, stability: dict[i
             if k <= len(heights) and heights[k - 1] > 0 < heights[k - 2]
             else None,
         )
-        for k, solution in sorted(sweep.solutions.items())
+        for k in sorted(sweep.solutions)
         if k == 2 or k - 1 in sweep.solutions
     ]
     return choose(
@@ -48,9 +47,8 @@ def _bic(setup: Setup, sweep: Sweep) -> dict[int, float]:
     if setup.study.segments.method == "hierarchy" or setup.study.text:
         return {}
     points = setup.space.points
-    is_binary = all(len(np.unique(column[:5_000])) <= 2 for column in points.T)
     labels = {k: solution.labels for k, solution in sweep.solutions.items()}
-    return bic_by_k(points, setup.space.weights, labels, binary=is_binary, seed=setup.study.seed)
+    return bic_by_k(points, setup.space.weights, labels, seed=setup.study.seed)
 
 
 def sweep_steps(

@@ -58,7 +58,7 @@ def detect_codes(evidence: Evidence, listed: Codes, scale: Iterable[str]) -> Cod
         frozenset(words), frozenset(c for c, label in evidence.value_labels.items() if means_no_answer(label))
     )
     values = (listed | labelled).other_values(evidence.values)
-    return labelled | Codes(numbers=frozenset(_detached(values) if evidence.is_whole else ()))
+    return labelled | Codes(numbers=frozenset(_detached(values, evidence)))
 
 
 def codes_to_expect(ratings: Floats) -> Codes:
@@ -66,13 +66,27 @@ def codes_to_expect(ratings: Floats) -> Codes:
     return Codes(numbers=frozenset(float(code) for code in USUAL_CODES if abs(code) > 10 or code < 0 < ratings[0]))
 
 
-def _detached(values: Floats) -> list[float]:
-    """Values such as 99 or -1 that stand apart from a whole-number scale within -10 to 10."""
-    suspects = np.isin(values, USUAL_CODES)
-    scale, codes = values[~suspects].tolist(), values[suspects].tolist()
-    if len(scale) < 2 or scale[0] < -10 or scale[-1] > 10:
+def suspected_codes(evidence: Evidence, known: Codes) -> list[float]:
+    """Such as 999 among ages: too far off any scale to be sure of, but worth a word."""
+    values = known.other_values(evidence.values)
+    rest = values[~np.isin(values, USUAL_CODES)]
+    if not len(rest) or rest[0] < 0:
         return []
+    far = [code for code in np.intersect1d(values, USUAL_CODES).tolist() if code < 0 or code > 3 * rest[-1]]
+    return [code for code in far if (evidence.numbers.values == code).sum() > 1]
+
+
+def _detached(values: Floats, evidence: Evidence) -> list[float]:
+    """Values such as 99 or -1 that stand apart from a scale within -10 to 10, the odd slip aside."""
+    suspects = np.isin(values, USUAL_CODES)
+    rest, codes = values[~suspects], values[suspects].tolist()
+    scale, beyond = rest[np.abs(rest) <= 10].tolist(), rest[np.abs(rest) > 10]
+    if len(beyond) > 3 or (len(beyond) and not evidence.is_rare(np.isin(evidence.numbers.values, beyond).sum())):
+        return []
+    far = [code for code in codes if abs(code) > 10]
+    if len(scale) < 2:  # the other answers must be words, or blanks beside a tick
+        return far if not evidence.is_mostly_numbers or (scale and evidence.gap_share > 0.02) else []
     if scale[0] < 0 or (scale[0] == 0 and scale[-1] < 4 and -1 in codes):  # -1 is a point of such a scale
-        return [code for code in codes if abs(code) > 10]
-    # 9 is a code only beside a whole scale from 1 to between 4 and 7.
-    return [*codes, 9.0] if 5 <= len(scale) <= 8 and scale == [*range(1, len(scale)), 9] else codes
+        return far
+    # 9 is a code only beside a whole scale from 1 to between 4 and 6.
+    return [*codes, 9.0] if 5 <= len(scale) <= 7 and scale == [*range(1, len(scale)), 9] else codes

@@ -8,16 +8,26 @@ import numpy as np
 import pyarrow as pa
 
 from segment import limits
-from segment.model.column import Column, DecimalMark
-from segment.sources.cells import word_key
-from segment.sources.source import Source
+from segment.model.column import Column
+from segment.sources.cells import as_text, word_key
+from segment.sources.source import DecimalMark, Source
 from segment.study.matching import ColumnFinder
 from segment.study.schema import Study
 from segment.workflow.codes import Codes, codes_to_expect, detect_codes
 from segment.workflow.evidence import Evidence
+from segment.workflow.exact_names import value_labels
 from segment.workflow.kinds import as_category, as_quantity, as_ticks
 from segment.workflow.reading import Rows
-from segment.workflow.scales import Scale, best_at_bottom, guess_scale, means_no_answer, pooled, yes_and_no
+from segment.workflow.scales import (
+    Scale,
+    best_at_bottom,
+    guess_scale,
+    is_graded,
+    means_no_answer,
+    pooled,
+    without_slips,
+    yes_and_no,
+)
 
 MOST_CROSSED_VALUES = 7  # a describing column with no more whole numbers than this is shown as a cross-table
 
@@ -37,8 +47,7 @@ class Columns:
 
     def __init__(self, source: Source, rows: Rows, decimal: DecimalMark, study: Study, finder: ColumnFinder) -> None:
         self.source, self.decimal = source, decimal
-        given_labels = finder.by_column(study.value_labels, "`value_labels`")
-        self.value_labels = {**source.value_labels, **{name: given[-1] for name, given in given_labels.items()}}
+        self.value_labels = value_labels(study, source, finder)
         self.evidence = {
             name: Evidence(name, rows.sample[name], decimal, rows.distinct.get(name), self.value_labels.get(name, {}))
             for name in rows.sample.column_names
@@ -67,22 +76,33 @@ class Columns:
         if reading is None or not reading.varies:
             return None
         column = reading.column
-        if column.kind in ("tick", "category"):
+        has_strays = any(word not in column.words for word in evidence.words)
+        if column.kind == "category" or (column.kind == "tick" and not has_strays):
             return column
         is_few = evidence.is_whole and len(evidence.values) <= MOST_CROSSED_VALUES + len(reading.found_codes)
-        has_strays = any(word not in column.words for word in evidence.words)
         if is_few or (has_strays and len(evidence.texts) <= 20) or evidence.is_all_labelled:
             return as_category(evidence, column.label, Codes.of(reading.found_codes), reading.scale) or column
         return column
+
+    def groups(self, name: str) -> Column | None:
+        """The column as known groups, whatever it holds."""
+        reading = self.reading(name)
+        if reading is None:
+            return None
+        return as_category(self.evidence[name], self.label(name), Codes.of(reading.found_codes), reading.scale)
 
     def _learn(self, evidence: Evidence) -> Reading | None:
         name, label = evidence.name, self.label(evidence.name)
         codes, detects = Codes.of(self.listed_codes(name)), [] not in self.codes.get(name, ())
         scale = None if name in self.categories else self._scale(evidence)
         is_quantity = scale is not None or (evidence.is_mostly_numbers and not self._is_nominal(evidence))
-        if detects and (is_quantity or evidence.is_mostly_numbers):
-            codes |= detect_codes(evidence, codes, scale or ())
-        column = None if scale or name in self.categories else as_ticks(evidence, label, codes)
+        found = detect_codes(evidence, codes, scale or ()) if detects else Codes()
+        # Among words, "Don't know" is an answer like any other, unless it is all that keeps them from being ticks.
+        is_seldom = sum(evidence.words[word] for word in found.words) <= 0.1 * len(evidence.cells)
+        may_tick = not scale and name not in self.categories and (is_quantity or is_seldom)
+        column = as_ticks(evidence, label, codes | found) if may_tick else None
+        if column or is_quantity or evidence.is_mostly_numbers:
+            codes |= found
         if column:
             column = self._with_its_box_named(column, codes.other_words(evidence.words))
         elif is_quantity:
@@ -101,19 +121,33 @@ class Columns:
             # A glob may catch columns that hold the numbers already.
             answers = map(word_key, [*evidence.texts, *evidence.value_labels.values()])
             return scale if scale and (evidence.words or {*map(word_key, scale)} & {*answers}) else None
-        words, values = (
-            self._answers(evidence),
-            Codes.of(self.listed_codes(evidence.name)).other_values(evidence.values),
-        )
-        return guess_scale(words if len(values) or not words else pooled(words, self._word_sets), values.tolist())
+        return self._guessed_scale(evidence) if evidence.words else None
+
+    def _guessed_scale(self, evidence: Evidence) -> Scale | None:
+        if getattr(evidence.cells.type, "ordered", False):  # a pandas Categorical
+            order = as_text(evidence.cells.chunk(0).dictionary).to_pylist()
+            return {word: float(place) for place, word in enumerate(order, 1)}
+        values = Codes.of(self.listed_codes(evidence.name)).other_values(evidence.values)
+        values = values[np.abs(values) <= 10]
+        # Numbers beside the words are the scale's other points, unless they are slips.
+        if len(values) and not evidence.is_rare(np.isin(evidence.numbers.values, values).sum()):
+            return guess_scale(self._answers(evidence), values.tolist())
+        return guess_scale(pooled(self._answers(evidence), self._word_sets), [])
 
     def _answers(self, evidence: Evidence) -> list[str]:
-        words = Codes.of(self.listed_codes(evidence.name)).other_words(evidence.words)
-        return [word for word in words if not means_no_answer(word)]
+        """The words that may be points of a scale. Among words, None is one."""
+        if not evidence.words:
+            return []
+        texts = Codes.of(self.listed_codes(evidence.name)).other_words(evidence.texts)
+        said = [
+            text for text in texts if text in evidence.words or (word_key(text) == "none" and not len(evidence.values))
+        ]
+        counts = {word: evidence.texts[word] for word in said if not means_no_answer(word)}
+        return without_slips(counts, evidence.is_rare, lambda words: guess_scale(words, []))
 
     @cached_property
     def _word_sets(self) -> list[frozenset[str]]:
-        worded = (each for each in self.evidence.values() if _is_usable(each) and not len(each.values))
+        worded = (each for each in self.evidence.values() if _is_usable(each) and not each.is_mostly_numbers)
         return list(dict.fromkeys(frozenset(self._answers(each)) for each in worded))
 
     @cached_property
@@ -121,13 +155,14 @@ class Columns:
         return Counter(tuple(labels.items()) for labels in self.value_labels.values())
 
     def _is_nominal(self, evidence: Evidence) -> bool:
-        """Said to be so; or labelled with words that form no scale and that no other column shares."""
-        if evidence.name in self.categories:
+        """Said to be so; or labelled with words that have no order, unless a whole battery has them and may."""
+        name, labels = evidence.name, evidence.value_labels
+        if name in self.categories:
             return True
-        labels = evidence.value_labels
-        if evidence.name in self.scales or not evidence.is_all_labelled or self._label_sets[tuple(labels.items())] > 1:
+        answers = [label for label in labels.values() if not means_no_answer(label)]
+        if name in self.scales or not evidence.is_all_labelled or is_graded(answers) or guess_scale(answers, []):
             return False
-        return guess_scale([label for label in labels.values() if not means_no_answer(label)], []) is None
+        return name in self.source.nominal or self._label_sets[tuple(labels.items())] == 1
 
     def _with_its_direction(self, column: Column) -> Column:
         """Where a low number means more, a reader must see that beside the numbers."""

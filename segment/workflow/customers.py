@@ -26,6 +26,7 @@ def to_customers(study: Study, rows: Rows, selection: Selection, decimal: Decima
         customer=given.customer,
         date=given.date,
         amount=given.amount,
+        quantity=given.quantity,
         date_format=study.data.date_format or date_format(given.date, rows.sample[given.date]),
         as_of="",
         ignores_case=bool(pc.all(pc.match_substring(as_text(rows.sample[given.customer]), "@")).as_py()),

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from segment.methods.arrays import Floats
-from segment.model.column import DecimalMark
 from segment.sources.cells import Numbers, as_numbers, as_text, plain_array, word_key
 from segment.sources.dates import looks_like_dates
+from segment.sources.source import DecimalMark
 
 _ID_WORDS = {"id", "uid", "uuid", "key", "no", "nr", "serial", "index", "record", "respondent", "respid", "caseid"}
+MONEY = re.compile(r"amount|total|value|dollars?|spend|spent|sales|revenue|price|paid|.*(金額|売上).*")
 _ID_NAMES = re.compile(
     r"(customer|cust|user|respondent|response|client|member|person|row|order|case)(id|number)?|.*(番号|コード|[^a-z]id)"
 )
@@ -58,6 +59,10 @@ class Evidence:
         unreadable = as_numbers(pa.array(list(self.texts), pa.string()), self.decimal).unreadable
         return {text: count for (text, count), is_word in zip(self.texts.items(), unreadable, strict=True) if is_word}
 
+    def is_rare(self, count: int) -> bool:
+        """So few cells may be slips, which must not change what kind of column this is."""
+        return len(self.cells) >= 10 and count <= max(1, 0.01 * len(self.cells))
+
     @property
     def gap_share(self) -> float:
         return float((np.isnan(self.numbers.values) & ~self.numbers.unreadable).mean())
@@ -80,7 +85,8 @@ class Evidence:
 
     @cached_property
     def distinct_count(self) -> int:
-        return len(self.values) if self.is_mostly_numbers else len(plain_array(self.cells).drop_null().unique())
+        """Of the cells as they stand: as numbers, 007 and 07 would be one."""
+        return len(plain_array(self.cells).drop_null().unique())
 
     @property
     def is_prose(self) -> bool:
@@ -114,4 +120,5 @@ class Evidence:
             return not self.is_prose
         steps = np.diff(self.numbers.values)
         is_counter = len(steps) >= 10 and ((steps > 0).all() or (steps < 0).all())
-        return self.is_whole and (self.is_named_like_id or bool(is_counter))
+        is_money = any(map(MONEY.fullmatch, name_words(self.name)))  # a file may be sorted by it
+        return self.is_whole and (self.is_named_like_id or bool(is_counter and not is_money))

@@ -1,5 +1,7 @@
 """The study with its names, ranges and globs turned into the data's own column names."""
 
+from collections.abc import Mapping
+
 from segment import limits
 from segment.errors import SegmentError
 from segment.model.purchases import MEASURES
@@ -10,6 +12,11 @@ from segment.study.schema import Study
 
 def finder_for(source: Source) -> ColumnFinder:
     return ColumnFinder(source.columns, source.labels, source.ambiguous)
+
+
+def value_labels(study: Study, source: Source, finder: ColumnFinder) -> dict[str, Mapping[float, str]]:
+    given = finder.by_column(study.value_labels, "`value_labels`")
+    return {**source.value_labels, **{name: labels[-1] for name, labels in given.items()}}
 
 
 def with_exact_names(study: Study, source: Source, finder: ColumnFinder) -> Study:
@@ -34,10 +41,7 @@ def with_exact_names(study: Study, source: Source, finder: ColumnFinder) -> Stud
         never = [study.id, study.weight, *(study.segment_on or ())]
         study = study.replace(describe_with=finder.many(study.describe_with, "`describe_with`", never))
     if study.transactions:
-        roles = {
-            key: finder.one(getattr(study.transactions, key), f"`transactions.{key}`")
-            for key in ("customer", "date", "amount")
-        }
+        roles = {key: finder.one(name, f"`transactions.{key}`") for key, name in study.transactions.columns.items()}
         study = study.replace(transactions=study.transactions.replace(**roles))
     if study.text:
         if study.text.column is None:
@@ -49,5 +53,5 @@ def with_exact_names(study: Study, source: Source, finder: ColumnFinder) -> Stud
 def columns_with_roles(study: Study) -> list[str]:
     log = study.transactions
     names = [study.id, study.weight, study.compare_with, study.text and study.text.column, *(study.segment_on or ())]
-    names += [log.customer, log.date, log.amount, *MEASURES] if log else []
+    names += [*log.columns.values(), *MEASURES] if log else []
     return [name for name in names if isinstance(name, str)]

@@ -12,11 +12,10 @@ from segment.methods.factors import Factors
 from segment.methods.maps import Map
 from segment.methods.short_form import ShortForm
 from segment.methods.tree import Tree
+from segment.methods.twins import Verdict
 from segment.model.model import Model
 from segment.notices import Notice
 from segment.study.schema import Study
-
-Verdict = Literal["natural", "reproducible", "unstable"]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from segment.sources.source import Source
 from segment.study.schema import Study
 from segment.workflow.columns import Columns
 from segment.workflow.exact_names import finder_for, with_exact_names
-from segment.workflow.intake import other_usable, read_options, refuse_too_few, selection_of, settle_decimal
+from segment.workflow.filters import selection_of
+from segment.workflow.intake import other_usable, read_options, refuse_too_few, settle_decimal
 from segment.workflow.reading import Rows, read_rows
 from segment.workflow.roles import guess_roles
 
@@ -30,7 +31,7 @@ def guess_study(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> St
     study = with_exact_names(study, source, finder)
     # A few parts from all over the data are enough to tell what the columns are.
     source = replace(source, parts=source.parts[:: max(1, len(source.parts) // 3)])
-    rows = read_rows(source, source.columns, selection_of(study), study, engine)
+    rows = read_rows(source, source.columns, selection_of(study, source), study, engine)
     refuse_too_few(rows)
     if holds := _matrix_kind(source, rows):
         return study.replace(data=study.data.replace(holds=holds))

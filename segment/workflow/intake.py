@@ -18,6 +18,7 @@ from segment.study.schema import Study
 from segment.workflow.columns import Columns
 from segment.workflow.customers import to_customers
 from segment.workflow.exact_names import columns_with_roles, finder_for, with_exact_names
+from segment.workflow.filters import never_seen, selection_of
 from segment.workflow.reading import Rows, read_rows
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Intake:
     describing: tuple[Column, ...]
     purchases: PurchaseLog | None
     log: tuple[Notice, ...]
+    notices: tuple[Notice, ...]
     file: Source  # for a purchase log, not the source of the columns
 
     @property
@@ -43,7 +45,7 @@ class Intake:
 def read_options(study: Study) -> ReadOptions:
     data, log = study.data, study.transactions
     mentioned = [study.id, study.weight, study.text and study.text.column, *(study.segment_on or ())]
-    mentioned += [log.customer, log.date, log.amount] if log else []
+    mentioned += log.columns.values() if log else []
     is_japanese = "ja" in (study.output.language, study.text and study.text.language)
     return ReadOptions(
         sheet=data.sheet,
@@ -66,7 +68,7 @@ def take_in(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> Intake
     source = open_source(data, read_options(study))
     finder = finder_for(source)
     study = with_exact_names(study, source, finder)
-    selection = selection_of(study)
+    selection = selection_of(study, source)
     numeric = [*(study.segment_on or ()), study.weight, study.transactions and study.transactions.amount]
     rows = read_rows(source, _columns_to_read(study, source), selection, study, engine)
     decimal = settle_decimal(source, rows, [name for name in numeric if isinstance(name, str)])
@@ -74,7 +76,7 @@ def take_in(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> Intake
     log, file = list(source.notices), source
     if rows.admitted < rows.read:
         log.append(Notice("left_out", {"count": rows.read - rows.admitted, "columns": selection.column_names}))
-    purchases = None
+    notices, purchases = never_seen(study, source, rows), None
     if study.transactions:
         purchases, source = to_customers(study, rows, selection, decimal)
         log.append(Notice("purchases", {"count": rows.admitted, "as_of": purchases.as_of}))
@@ -89,11 +91,7 @@ def take_in(study: Study, data: "Path | pd.DataFrame", engine: Engine) -> Intake
     if unusable := [name for name, column in describing.items() if column is None]:
         log.append(Notice("not_described", {"columns": unusable}))
     usable = tuple(column for column in describing.values() if column)
-    return Intake(study, rows, columns, finder, usable, purchases, tuple(log), file)
-
-
-def selection_of(study: Study) -> Selection:
-    return Selection.model_validate({"keep": study.keep, "drop": study.drop})
+    return Intake(study, rows, columns, finder, usable, purchases, tuple(log), tuple(notices), file)
 
 
 def _columns_to_read(study: Study, source: Source) -> list[str]:

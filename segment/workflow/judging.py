@@ -12,16 +12,15 @@ from segment.methods.arrays import Floats, effective_size, sample_rows
 from segment.methods.discriminant import cross_validate
 from segment.methods.stability import Stability
 from segment.methods.threads import in_parallel
-from segment.methods.twins import make_twins, required_lead, verdict
+from segment.methods.twins import MOST_ROWS, Verdict, make_twins, required_lead, verdict
 from segment.model.basis import ColumnBasis
 from segment.study.schema import Study
 from segment.workflow.clustering import Solution, r_squared, resample, solve
-from segment.workflow.findings import Reduction, Twins, Verdict
+from segment.workflow.findings import Reduction, Twins
 from segment.workflow.setting_up import Setup
 from segment.workflow.space import Space
 
 TWINS = 3
-MOST_TWIN_ROWS = 2_000
 MOST_AGREEMENT_ROWS = 20_000
 
 
@@ -42,7 +41,7 @@ def judge(setup: Setup, solutions: dict[int, Solution], k: int, resampled: Stabi
     if resampled is None:
         return Judgement()
     study, space, stability = setup.study, setup.space, resampled.adjusted_rand
-    rows = min(len(space), MOST_TWIN_ROWS)
+    rows = min(len(space), MOST_ROWS)
     spaces = _twin_spaces(setup, rows)
     # Only the chosen k bears on the verdict; the others just draw the twins' curve, and get fewer starts.
     others, few = [each for each in solutions if each != k], min(study.stability.starts, study.segments.starts)

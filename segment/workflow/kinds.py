@@ -1,6 +1,7 @@
 """A column as ticks, as a category or as a quantity."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from segment.model.column import Column
 from segment.sources.cells import as_numbers, is_gap, read_number, word_key
 from segment.workflow.codes import Codes
 from segment.workflow.evidence import Evidence
-from segment.workflow.scales import Scale, yes_and_no
+from segment.workflow.scales import Scale, without_slips, yes_and_no
 
 # New rows may say yes in another way than the fitted ones did.
 USUAL_TICKS = {"Yes": 1.0, "No": 0.0, "TRUE": 1.0, "FALSE": 0.0}
@@ -18,7 +19,8 @@ USUAL_TICKS = {"Yes": 1.0, "No": 0.0, "TRUE": 1.0, "FALSE": 0.0}
 
 def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | None) -> Column:
     values = codes.other_values(evidence.values)
-    is_rating = scale or (evidence.is_whole and len(values) and np.ptp(values) <= 10 and np.abs(values).max() <= 10)
+    is_short = len(values) and np.ptp(values) <= 10 and np.abs(values).max() <= 10
+    is_rating = (scale and not len(values)) or (is_short and (scale or evidence.is_whole))
     places = {word_key(word): place for word, place in (scale or {}).items()}
     # A labelled code takes its label's place on the scale; and a file without the codes has the labels themselves.
     moved = {code: places[word_key(text)] for code, text in evidence.value_labels.items() if word_key(text) in places}
@@ -38,10 +40,18 @@ def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
 
 def as_ticks(evidence: Evidence, label: str, codes: Codes) -> Column | None:
     """None unless the answers are a yes and a no, or one value and blanks."""
-    words, numbers = codes.other_words(evidence.words), set(codes.other_values(evidence.values).tolist())
+    counts = {word: evidence.words[word] for word in codes.other_words(evidence.words)}
+    ticks = partial(_ticks, evidence, label, codes)
+    return ticks(without_slips(counts, evidence.is_rare, ticks))
+
+
+def _ticks(evidence: Evidence, label: str, codes: Codes, words: list[str]) -> Column | None:
+    numbers = set(codes.other_values(evidence.values).tolist())
     meanings = yes_and_no(words) if words else {}
     # A constant with the odd gap is not a tick box; nor is a plan that is Gold or None.
-    is_box = len(set(map(word_key, words))) + len(numbers) == 1 and evidence.gap_share > 0.02
+    one_is_a_mark = bool(words) and (len(words[0]) == 1 or not evidence.is_mostly_numbers)  # as x and 1 both are
+    marks = {*map(word_key, words), *(numbers - {1} if one_is_a_mark else numbers)}
+    is_box = len(marks) == 1 and evidence.gap_share > 0.02
     if is_box and meanings is None and not any(map(is_gap, evidence.texts)):
         meanings = dict.fromkeys(words, 1.0)
     recodes: dict[float, float] = {}

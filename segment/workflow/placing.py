@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segment import limits
-from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Integers
 from segment.model.basis import UNASSIGNED, Note
 from segment.model.model import Model, Placement
@@ -24,7 +23,6 @@ from segment.workflow.setting_up import Setup
 from segment.workflow.tallies import Tally
 
 MOST_MISPLACED = 1_000
-MOST_GROUPS = 4 * limits.MOST_LEVELS
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Counts:
     spend: Floats  # (k,) weighted; zeros unless the rows are a log's customers
     basis: Tally
     others: Tally
-    groups: Counter[tuple[str, int]]  # rows of each known group and label
+    groups: Integers  # (levels, k) rows of each known group
     named: dict[str, int]  # the label of each id in `names`
     has_formula_ids: bool
 
@@ -64,7 +62,7 @@ class Counts:
 @dataclass(frozen=True)
 class Placed:
     ids: pa.Array
-    groups: pa.Array
+    groups: Integers
     placement: Placement
     counts: Counts
 
@@ -74,9 +72,9 @@ class Placements:
     chunks: Chunks[Placed]
     counts: Counts
 
-    def misplaced(self, homes: dict[str, int]) -> list[tuple[str, str, int]]:
-        """The first rows whose segment is not their known group's home."""
-        found: list[tuple[str, str, int]] = []
+    def misplaced(self, homes: Integers) -> list[tuple[str, int, int]]:
+        """The first rows whose segment is not their known group's home: id, group and label."""
+        found: list[tuple[str, int, int]] = []
         for rows in self.chunks.map(partial(_misplaced, homes)):
             found += rows[: MOST_MISPLACED - len(found)]
         return found
@@ -108,6 +106,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
     rows_noted = _rows_by_note(placement.notes)
     basis, others = subjects.tallies(batch, labels, k)
     spend = batch.values[:, MEASURES.index("spend")] if model.purchases else 0
+    cells = batch.groups.astype(np.intp) * k + labels
     counts = Counts(
         notes=Counter({note: len(rows) for note, rows in rows_noted.items()}),
         noted_ids={note: batch.id_texts(rows[:10]) for note, rows in rows_noted.items()},
@@ -119,7 +118,7 @@ def _place(model: Model, k: int, subjects: Subjects, named: list[str], batch: Ba
         spend=np.bincount(labels + 1, weights * spend, k + 1)[1:].astype(float),
         basis=basis,
         others=others,
-        groups=_groups(batch.groups, labels),
+        groups=np.bincount(cells[(labels >= 0) & (batch.groups >= 0)], minlength=limits.MOST_LEVELS * k).reshape(-1, k),
         named=_named(batch, labels, named),
         has_formula_ids=any_formula(batch.ids),
     )
@@ -136,19 +135,6 @@ def _rows_by_note(notes: Integers) -> dict[Note, Integers]:
     return found
 
 
-def _groups(groups: pa.Array, labels: Integers) -> Counter[tuple[str, int]]:
-    if groups.null_count == len(groups):
-        return Counter()
-    coded = groups.filter(labels >= 0).dictionary_encode()
-    if len(coded.dictionary) > MOST_GROUPS:
-        raise SegmentError(f"`compare_with` has over {MOST_GROUPS} different values. Name a column of known groups.")
-    names, positions = coded.dictionary.to_pylist(), coded.indices.fill_null(-1).to_numpy()
-    cells, counts = np.unique(positions * 64 + labels[labels >= 0], return_counts=True)
-    return Counter(
-        {(names[cell // 64], int(cell % 64)): int(n) for cell, n in zip(cells, counts, strict=True) if cell >= 0}
-    )
-
-
 def _named(batch: Batch, labels: Integers, ids: list[str]) -> dict[str, int]:
     if not ids:
         return {}
@@ -157,10 +143,8 @@ def _named(batch: Batch, labels: Integers, ids: list[str]) -> dict[str, int]:
     return dict(zip(batch.id_texts(rows), labels[rows].tolist(), strict=True))
 
 
-def _misplaced(homes: dict[str, int], placed: Placed) -> list[tuple[str, str, int]]:
-    labels = placed.placement.first
-    positions = pc.index_in(placed.groups, pa.array(list(homes))).fill_null(-1).to_numpy()
-    rows = np.flatnonzero((labels >= 0) & (positions >= 0) & (np.array(list(homes.values()))[positions] != labels))
-    rows = rows[:MOST_MISPLACED]
-    ids, groups = placed.ids.take(rows).cast(pa.string()).to_pylist(), placed.groups.take(rows).to_pylist()
-    return list(zip(ids, groups, (labels[rows] + 1).tolist(), strict=True))
+def _misplaced(homes: Integers, placed: Placed) -> list[tuple[str, int, int]]:
+    labels, groups = placed.placement.first, placed.groups
+    rows = np.flatnonzero((labels >= 0) & (groups >= 0) & (homes[groups] != labels))[:MOST_MISPLACED]
+    ids = placed.ids.take(rows).cast(pa.string()).to_pylist()
+    return list(zip(ids, groups[rows].tolist(), labels[rows].tolist(), strict=True))

@@ -192,7 +192,9 @@ def _scaled(basis: ColumnBasis, values: Floats, weights: Floats, scale: str) -> 
             variance = np.square(mean_and_sd(features[:, group], weights)[1]).sum() if scale == "zscore" else 2
             variables.append(variable.replace(spread=np.sqrt(variance) if variance > 1e-20 else 1))
         else:
-            variables.append(variable.replace(centre=centres[group.start], spread=spreads[group.start]))
+            # Capping a column of mostly zeros shrinks its SD so far that the capped values would stand out again.
+            least = (variable.cap[1] - variable.cap[0]) / (2 * CAP) * 0.8 if variable.cap and scale == "zscore" else 0
+            variables.append(variable.replace(centre=centres[group.start], spread=max(spreads[group.start], least)))
     return basis.replace(variables=variables)
 
 

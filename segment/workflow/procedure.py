@@ -80,7 +80,7 @@ def run_procedure(study: Study, data: "Path | pd.DataFrame", engine: Engine, pro
             map=draw_map(setup, labels),
             first_look=first_look.first_look(setup, labels, described.basis_profiles),
             reduction=judging.judge_reduction(setup, chosen),
-            comparison=compare(study.compare_with, placements) if study.compare_with else None,
+            comparison=compare(setup.known_groups, placements) if setup.known_groups else None,
             questionnaire=shorten(setup, model, labels),
         )
     return Outcome(with_notices(findings, setup, labels, placements.counts), placements, members, setup.is_parquet)

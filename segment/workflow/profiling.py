@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from segment.methods.arrays import Floats, Integers, median
-from segment.methods.significance import anova_p, chi_squared_p, holm, signs_against_rest
+from segment.methods.significance import LEVEL, anova_p, chi_squared_p, holm, signs_against_rest
 from segment.model.basis import ColumnBasis, Variable
 from segment.model.column import Column, Kind
 from segment.model.text import TextBasis
@@ -195,7 +195,9 @@ def _p_value(profile: Profile, tallied: Tally) -> float:
 def _tested(profile: Profile, p_value: float) -> Profile:
     cells = len(profile.measures) * len(profile.bases)
     measures = tuple(
-        replace(measure, signs=signs_against_rest(measure.effects, profile.bases, cells)) if p_value < 0.05 else measure
+        replace(measure, signs=signs_against_rest(measure.effects, profile.bases, cells))
+        if p_value < LEVEL
+        else measure
         for measure in profile.measures
     )
     return replace(profile, p_value=float(p_value), measures=measures)

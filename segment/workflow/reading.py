@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from segment import limits
 from segment.errors import SegmentError
 from segment.methods.arrays import Floats, Integers, Mask, sample_rows
-from segment.model.column import DecimalMark
 from segment.model.selection import Selection
 from segment.sources.cells import as_numbers, as_text, plain_array
 from segment.sources.chunks import Chunks, Engine
-from segment.sources.source import Part, Source
+from segment.sources.source import DecimalMark, Part, Source
 from segment.study.schema import Study
 from segment.wording import listed
 

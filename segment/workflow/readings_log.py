@@ -5,7 +5,7 @@ from collections import defaultdict
 from segment.notices import Notice
 from segment.study.loading import yaml_line
 from segment.study.schema import Study
-from segment.workflow.codes import Codes
+from segment.workflow.codes import Codes, suspected_codes
 from segment.workflow.columns import Reading
 from segment.workflow.intake import Intake
 
@@ -48,3 +48,19 @@ def readings_log(intake: Intake) -> list[Notice]:
             for codes, names in coded.items()
         ),
     ]
+
+
+def doubts(intake: Intake) -> list[Notice]:
+    """What may have been misread, though it is too unsure to mend."""
+    found = []
+    describing = {column.name: column for column in intake.describing}
+    for name, reading in _readings(intake).items():
+        evidence = intake.columns.evidence[name]
+        detects = reading.column.kind == "number" and [] not in intake.columns.codes.get(name, ())
+        if detects and (codes := [int(code) for code in suspected_codes(evidence, Codes.of(reading.found_codes))]):
+            found.append(
+                Notice("possible_code", {"column": name, "codes": codes}, yaml_line(missing={"codes": {name: codes}}))
+            )
+        if name in describing and (words := Codes(frozenset(describing[name].words)).other_words(evidence.words)):
+            found.append(Notice("stray_words", {"column": name, "words": words[:3]}))
+    return found

@@ -9,20 +9,22 @@ from segment.errors import SegmentError
 from segment.sources.cells import as_text
 from segment.study.schema import Study, TextBasis, Transactions
 from segment.workflow.columns import Columns
-from segment.workflow.evidence import Evidence, name_words
+from segment.workflow.evidence import MONEY, Evidence, name_words
 from segment.workflow.refusals import all_rows_equal
 
 _WEIGHT = {"weight", "weights", "wt", "wgt", "wght", "ウェイト", "ウエイト"}
 _WHO = re.compile(
     r"(pp)?age|gender|sex|birth|born|income|educ(ation)?|region|state|zip|postal|postcode|race|marital|phone"
     r"|kid.*|teen.*|children|year|wave|duration|progress|finished|status|latitude|longitude|segment|cluster"
+    r"|weight|wt"
     r"|.*(年齢|年代|性別|年収|地域|学歴|世帯人員).*"
 )
-_AMOUNT = re.compile(r"amount|total|value|dollars?|spend|sales|revenue|price|.*(金額|売上).*")
 _CUSTOMER = re.compile(r"(customer|cust|user|client|member|buyer|account|household)(id)?|e?mail|.*(顧客|会員|メール).*")
 _ORDER = re.compile(
     r"(order|invoice|transaction|receipt|product|item|sku|store|stock)(id|no)?|.*(注文|伝票|商品|店舗).*"
 )
+_RESPONDENT = re.compile(r"(respondent|response|resp|person|panelist)(id)?")
+_QUANTITY = re.compile(r"quantity|qty|数量|個数")
 _DATE = re.compile(r"date|day|.*日付?")
 
 
@@ -67,7 +69,7 @@ def _is_weight(evidence: Evidence) -> bool:
     words, values = name_words(evidence.name), evidence.numbers.values
     if not _WEIGHT & {*words} or not evidence.is_mostly_numbers or (evidence.is_whole and len(words) > 2):
         return False
-    is_survey_name = bool({"wgt", "wght", "survey", "sample", "sampling", "final"} & {*words})
+    is_survey_name = bool({"wgt", "wght", "survey", "sample", "sampling"} & {*words})
     return is_survey_name or bool(0.8 < np.nanmean(values) < 1.25)
 
 
@@ -75,30 +77,39 @@ def _purchase_log(free: list[Evidence]) -> Transactions | None:
     repeating = [
         each for each in free if not each.is_nearly_distinct and each.distinct_count > 10 and not each.is_dates
     ]
-    named = [each for each in repeating if _named(each, _CUSTOMER) and not _named(each, _AMOUNT)]
+    named = [each for each in repeating if _named(each, _CUSTOMER) and not _named(each, MONEY)]
     # Among many columns, a bare id that repeats is as likely a region's or an interviewer's.
     customers = named or [
         each for each in repeating if each.is_named_like_id and not _named(each, _ORDER) and len(free) <= 12
     ]
     customers.sort(key=lambda each: (not each.is_named_like_id, -each.distinct_count))
-    dates = [
-        each for each in free if each.is_dates or (_named(each, _DATE) and len(each.values) and each.values[0] > 19e6)
-    ]
-    amounts = [each for each in free if _named(each, _AMOUNT) and each.is_mostly_numbers]
+    dates = [each for each in free if each.is_dates or (_named(each, _DATE) and _is_time(each))]
+    amounts = [each for each in free if _named(each, MONEY) and each.is_mostly_numbers and len(each.values) > 10]
     amounts.sort(key=lambda each: "price" in name_words(each.name))
-    if not (customers and dates and amounts) or any(each.is_id and _named(each, _CUSTOMER) for each in free):
+    has_row_per_person = any(each.is_id and (_named(each, _CUSTOMER) or _named(each, _RESPONDENT)) for each in free)
+    if not (customers and dates and amounts) or has_row_per_person:
         return None
-    return Transactions(customer=customers[0].name, date=dates[0].name, amount=amounts[0].name)
+    amount = amounts[0].name
+    is_unit_price = "price" in name_words(amount) and "total" not in name_words(amount)
+    quantity = next((each.name for each in free if is_unit_price and _named(each, _QUANTITY)), None)
+    return Transactions(customer=customers[0].name, date=dates[0].name, amount=amount, quantity=quantity)
 
 
 def _could_segment(evidence: Evidence, columns: Columns) -> bool:
     reading = columns.reading(evidence.name)
-    if reading is None or not reading.varies or evidence.is_prose or _is_padded_code(evidence):
+    if reading is None or not reading.varies or evidence.is_prose or _is_padded_code(evidence) or _is_time(evidence):
         return False
     values = reading.column.read(evidence.cells, evidence.decimal).values
     answered = values[~np.isnan(values)]
     # A column with one value in 95% of the rows would make a segment of the few others.
     return len(answered) > 0.3 * len(values) and np.unique(answered, return_counts=True)[1].max() < 0.95 * len(answered)
+
+
+def _is_time(evidence: Evidence) -> bool:
+    """Dates kept as numbers: 20240131, or seconds or milliseconds since 1970."""
+    values = evidence.values
+    spans = ((19e6, 21e6), (9e8, 22e8), (9e11, 22e11))
+    return bool(len(values)) and evidence.is_whole and any(low < values[0] and values[-1] < high for low, high in spans)
 
 
 def _is_padded_code(evidence: Evidence) -> bool:

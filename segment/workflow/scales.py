@@ -1,7 +1,7 @@
 """Recognising answers in words: rating scales, yes and no, and "don't know"."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from segment.model.selection import NO, YES
 from segment.sources.cells import word_key
@@ -16,9 +16,9 @@ _TWO_SIDED = re.compile(
 _MIDDLE = re.compile(r"neutral|neither\b.*|undecided")
 # Each step lists its spellings.
 _LADDERS = (
-    ("never", "rarely|seldom", "sometimes|occasionally", "often|frequently", "very often|usually", "always"),
+    ("never|none", "rarely|seldom", "sometimes|occasionally", "often|frequently", "very often|usually", "always"),
     ("very poor|very bad", "poor|bad", "fair|average", "good", "very good", "excellent"),
-    ("very low", "low", "medium|moderate|mid", "high", "very high"),
+    ("none", "very low", "low", "medium|moderate|mid", "high", "very high"),
     tuple(
         f"({degree}) ({_POLES})"
         for degree in ("not at all", "slightly|not very", "moderately|somewhat", "very", "extremely")
@@ -34,7 +34,8 @@ _LADDERS = (
     ),
 )
 _NO_ANSWER = re.compile(
-    r".*\(n/a\)|(i )?(don't|do not) know.*|not applicable|no answer|refused|prefer not to .*|[わ分]からない|無回答"
+    r".*\(n/a\)|(i )?(don't|do not) know.*|not applicable|not sure|unsure|"
+    r"no opinion|no answer|refused|prefer not to .*|[わ分]からない|無回答"
 )
 _NUMBERED = re.compile(r"([+-]?\d{1,2})\s*[-=:.)]?\s+\D+|([+-]?\d{1,2})[=:.)]\D+|\D+\(([+-]?\d{1,2})\)")
 _ANCHOR = re.compile(r"[^\d+-]*([+-]?\d{1,2})\D*")
@@ -53,6 +54,25 @@ def guess_scale(words: Collection[str], numbers: Sequence[float]) -> Scale | Non
         return None
     places = _anchors(keys, numbers) if len(numbers) else _numbered(keys) or _two_sided(keys) or _ladder(keys)
     return dict(sorted(places.items(), key=lambda item: (item[1], item[0]))) if places else None
+
+
+def is_graded(words: Collection[str]) -> bool:
+    """Whether any of the words marks an end of a scale, known or not."""
+    return any(
+        _LOW_END.search(word_key(word)) or re.search(_POLES + "|good|great|high|best", word_key(word)) for word in words
+    )
+
+
+def without_slips(
+    counts: Mapping[str, int], is_rare: Callable[[int], bool], fits: Callable[[list[str]], object]
+) -> list[str]:
+    """All the words, unless a few rare ones alone keep them from fitting. Reading those is then a fault with a row."""
+    kept = [word for word, count in counts.items() if not is_rare(count)]
+    if fits([*counts]) or not kept or len(counts) - len(kept) > 5 or not fits(kept):
+        return [*counts]
+    for word in [word for word in counts if word not in kept]:
+        kept += [word] if fits([*kept, word]) else []
+    return kept
 
 
 def best_at_bottom(words: Mapping[str, float | None]) -> str | None:
@@ -99,7 +119,9 @@ def _numbered(keys: dict[str, str]) -> Scale | None:
         word: float(found[found.lastindex or 0]) for word, key in keys.items() if (found := _NUMBERED.fullmatch(key))
     }
     steps = sorted({keys[word]: place for word, place in places.items()}.values())
-    return places if len(places) == len(keys) and len(steps) >= 3 and _is_unbroken(steps) else None
+    # 1 North, 2 South, 3 East are numbered too.
+    is_scale = is_graded(keys) or len({re.sub(r"[\W\d]|s\b", "", key) for key in keys.values()}) == 1
+    return places if is_scale and len(places) == len(keys) and len(steps) >= 3 and _is_unbroken(steps) else None
 
 
 def _is_unbroken(steps: list[float]) -> bool:

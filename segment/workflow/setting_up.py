@@ -27,7 +27,7 @@ from segment.workflow.outliers import Fence
 from segment.workflow.preparation import Learnt, learn_columns
 from segment.workflow.progress import Progress
 from segment.workflow.reading import read_weights
-from segment.workflow.readings_log import readings_log, with_readings
+from segment.workflow.readings_log import doubts, readings_log, with_readings
 from segment.workflow.refusals import all_rows_equal, too_few_rows
 from segment.workflow.space import Metric, Space, checked_table, needs_original_values, refuse_large_tree
 from segment.workflow.texts import learn_texts
@@ -50,6 +50,7 @@ class Setup:
     log: tuple[Notice, ...]
     notices: tuple[Notice, ...] = ()
     describing: tuple[Column, ...] = ()
+    known_groups: Column | None = None
     factors: Factors | None = None
     texts: pa.Array | None = None  # the sample's
     is_parquet: bool = False
@@ -86,7 +87,8 @@ def _set_up_rows(intake: Intake) -> Setup:
         basis=basis,
         projection=_projection(factors) if factors else None,
     )
-    recipe = Recipe(model, learnt.set_aside, study.weight, intake.describing, study.compare_with)
+    known_groups = _known_groups(intake)
+    recipe = Recipe(model, learnt.set_aside, study.weight, intake.describing, known_groups)
     batches = prepare_rows(intake, recipe, learnt.answers)
     sample = joined(batches.map(fitted_sample, rows.picks))
     if len(sample.ids) < 2:
@@ -107,8 +109,9 @@ def _set_up_rows(intake: Intake) -> Setup:
         outlying=learnt.outlying,
         outliers=joined(batches.map(partial(sampled_beyond, learnt.outlying), rows.picks)),
         log=(*intake.log, *readings_log(intake), *learnt.log),
-        notices=learnt.notices,
+        notices=(*intake.notices, *learnt.notices, *doubts(intake)),
         describing=intake.describing,
+        known_groups=known_groups,
         factors=factors,
         texts=as_text(rows.sample[basis.column]).filter(fitted) if isinstance(basis, TextBasis) else None,
         is_parquet=intake.file.format == "parquet",
@@ -141,6 +144,14 @@ def _factors(study: Study, learnt: Learnt, fitted: Mask, weights: Floats) -> Fac
     features = learnt.basis.features(learnt.answers.values[fitted])
     count = None if study.reduce.count == "auto" else study.reduce.count
     return reduce(features, weights[fitted], names, method=study.reduce.method, count=count, seed=study.seed)
+
+
+def _known_groups(intake: Intake) -> Column | None:
+    name = intake.study.compare_with
+    column = intake.columns.groups(name) if name else None
+    if name and not (column and column.levels):
+        raise SegmentError(f"`compare_with` names `{name}`, which does not hold from 1 to {limits.MOST_LEVELS} groups.")
+    return column
 
 
 def _projection(factors: Factors) -> Projection:
@@ -180,7 +191,7 @@ def _set_up_matrix(study: Study, data: "Path | pd.DataFrame", engine: Engine) ->
     refuse_large_tree(study, metric, count)
     points, weights, nothing = principal_coordinates(matrix.distances), np.ones(count), np.empty((count, 0))
     batch = Batch(
-        pa.array(matrix.labels), nothing, np.zeros(count, np.uint16), points, weights, nothing, pa.nulls(count)
+        pa.array(matrix.labels), nothing, np.zeros(count, np.uint16), points, weights, nothing, np.full(count, -1)
     )
     return Setup(
         study=with_options(study, matrix.options),

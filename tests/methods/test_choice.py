@@ -15,7 +15,7 @@ LIMITS = {"min_share": 0.05, "min_size": 1, "min_stability": 0.75}
 def pick(rule="auto", gains=(0.3, 0.2, 0.05, 0.04, 0.03), shares=(0.2,) * 5, stability=(0.9,) * 5, bic=(None,) * 6):
     """k from 2 to 5 is allowed. Each list starts at k = 2, but the BIC at 1."""
     rows = zip(range(1, 7), (0, *gains), (1, *shares), (None, *stability), bic, strict=True)
-    candidates = [Candidate(k, 0.5, gain, share, 9, stable, fit, 1.0) for k, gain, share, stable, fit in rows]
+    candidates = [Candidate(k, gain, share, 9, stable, fit, 1.0) for k, gain, share, stable, fit in rows]
     return choose(candidates, allowed=range(2, 6), rule=rule, **LIMITS)
 
 
@@ -24,12 +24,12 @@ def auto_k(values):
     fits = sweep(points, weights, range(1, 12), starts=25, seed=1)
     labels = {k: fit.labels for k, fit in fits.items()}
     stability = bootstrap(points, weights, labels, resamples=50, starts=5, max_rows=5000, seed=1)
-    bic = bic_by_k(points, weights, labels, binary=False, seed=1)
+    bic = bic_by_k(points, weights, labels, seed=1)
     candidates = []
     for k, fit in fits.items():
         smallest, gain = np.bincount(fit.labels).min(), fit.r_squared - fits[max(k - 1, 1)].r_squared
         share = smallest / len(points)
-        candidates.append(Candidate(k, fit.r_squared, gain, share, smallest, stability[k].adjusted_rand, bic[k]))
+        candidates.append(Candidate(k, gain, share, smallest, stability[k].adjusted_rand, bic[k]))
     return choose(candidates, allowed=range(2, 11), rule="auto", **LIMITS).k
 
 

@@ -12,10 +12,10 @@ def groups(k, rows=600):
     return rng.normal(size=(rows, 12)) + 2.2 * np.repeat(np.eye(4), 3, axis=1)[np.arange(rows) % k]
 
 
-def bic(points, weights=None, binary=False):
+def bic(points, weights=None):
     weights = np.ones(len(points)) if weights is None else weights
     fits = sweep(points, np.ones(len(points)), range(1, 7), starts=5, seed=1)
-    return bic_by_k(points, weights, {k: fit.labels for k, fit in fits.items()}, binary=binary, seed=1)
+    return bic_by_k(points, weights, {k: fit.labels for k, fit in fits.items()}, seed=1)
 
 
 def best(points, **options):
@@ -25,7 +25,7 @@ def best(points, **options):
 
 @pytest.mark.parametrize("k", [1, 2, 4])
 def test_the_planted_number_fits_best(k):
-    assert best(groups(k)) == best(np.rint(groups(k))) == best((groups(k) > 1) * 1.0, binary=True) == k
+    assert best(groups(k)) == best(np.rint(groups(k))) == best((groups(k) > 1) * 1.0) == k
 
 
 def test_unweighted_terms_give_the_bic_of_scikit_learns_tied_mixture(monkeypatch):

@@ -4,10 +4,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from segment.model.column import Column, DecimalMark
+from segment.model.column import Column
 from segment.render.restating import GAP_SPELLINGS, UNIT_SIGNS, meanings
 from segment.render.sql.syntax import Dialect, Query, case, double, failure, identifier, matches, number, text
 from segment.sources.cells import word_key
+from segment.sources.source import DecimalMark
 
 UNSEEN = -1  # in place of a category's position
 _SIGNS = "0123456789.,+-() '" + UNIT_SIGNS

@@ -3,14 +3,13 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
-from segment.model.column import Column, DecimalMark
+from segment.model.column import Column
 from segment.model.purchases import PurchaseLog
-from segment.model.selection import spellings
+from segment.model.selection import matcher
 from segment.render.sql.cells import answer, read_cells, source, tidied
 from segment.render.sql.syntax import Query, case, double, failure, matches, text
-from segment.sources.cells import as_numbers
+from segment.sources.source import DecimalMark
 
 # Dates kept as numbers: the digits that are plausible, the units in a day, and the days from their zero to 1970.
 _COUNTED = {"excel": ("5", 1, 25_569), "unix": ("9,10", 86_400, 0), "unix_ms": ("12,13", 86_400_000, 0)}
@@ -21,30 +20,34 @@ _CLOCK = "([^0-9].*)?"
 
 def customers(query: Query, log: PurchaseLog, decimal: DecimalMark) -> None:
     """Ends with the columns row_id, recency, frequency and spend."""
-    customer, day, amount = source(log.customer), source(log.date), source(log.amount)
+    factors = [log.amount, *([log.quantity] if log.quantity else [])]
+    cells = {f"raw_{at}": source(name) for at, name in enumerate([log.customer, log.date, *factors])}
     if log.selection.column_names:
-        _select_rows(query, log, {"raw_customer": customer, "raw_day": day, "raw_amount": amount})
-        customer, day, amount = "raw_customer", "raw_day", "raw_amount"
+        _select_rows(query, log, cells)
+    customer, day, *numbers = cells if log.selection.column_names else cells.values()
     query.step(
         "log_rows",
-        "The log's three columns.",
+        "The log's columns.",
         [
             f"NULLIF({'LOWER' if log.ignores_case else ''}(TRIM(CAST({customer} AS TEXT))), '') AS customer",
             f"LOWER(CAST({day} AS TEXT)) AS day_cell",
-            f"{amount} AS amount_cell",
+            *(f"{cell} AS cell_{at}" for at, cell in enumerate(numbers, 1)),
         ],
     )
     carried = {"row_id": "customer", "day_text": tidied(query.dialect, "day_cell")}
-    read_cells(query, "log_", [("amount_cell", Column(name=log.amount, label="", kind="number"))], decimal, carried)
-    no_customer = failure(log.customer, "row_id", "a customer")
-    no_amount = failure(log.amount, "CAST(n1 AS TEXT)", "an amount")
+    columns = [(f"cell_{at}", Column(name=name, label="", kind="number")) for at, name in enumerate(factors, 1)]
+    read_cells(query, "log_", columns, decimal, carried)
+    faults = [("row_id IS NULL", failure(log.customer, "row_id", "a customer"))]
+    faults += [
+        (f"n{at} IS NULL", failure(name, f"CAST(n{at} AS TEXT)", "an amount")) for at, name in enumerate(factors, 1)
+    ]
     query.step(
         "purchases",
         "Days count from 1970. A row without a customer, a date or an amount stops the query.",
         [
             "row_id",
             f"{_day_number('day_text', log)} AS day_number",
-            f"{case([('row_id IS NULL', no_customer), ('n1 IS NULL', no_amount)], 'n1')} AS amount",
+            f"{case(faults, 'n1 * n2' if log.quantity else 'n1')} AS amount",
         ],
     )
     query.step(
@@ -71,14 +74,7 @@ def _select_rows(query: Query, log: PurchaseLog, carried: dict[str, str]) -> Non
     rules = [(*rule, "") for rule in log.selection.keep.items()] + [(*r, "NOT ") for r in log.selection.drop.items()]
     cells, conditions = [], []
     for at, (name, values, negation) in enumerate(rules, 1):
-        codes = as_numbers(pa.array(values, pa.string()), ".").values
-        listed = Column(
-            name=name,
-            label="",
-            kind="category",
-            words={word: 1 for word in spellings(values) if word},
-            recodes=tuple((code, 1) for code in codes[~np.isnan(codes)]),
-        )
+        listed = matcher(name, values)
         cells.append((source(name), listed))
         conditions.append(f"{negation}(COALESCE({answer(at, listed)}, {int('' in values)}) = 1)")
     read_cells(query, "rule_", cells, ".", carried)

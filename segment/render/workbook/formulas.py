@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from segment.model.basis import ColumnBasis, Variable
-from segment.model.column import Column, DecimalMark
+from segment.model.column import Column
 from segment.model.model import Model
 from segment.render.restating import UNIT_SIGNS, refusal
 from segment.render.workbook.book import letter
 from segment.render.workbook.parameters import GAP, Parameters, position
+from segment.sources.source import DecimalMark
 
 UNREADABLE, UNSEEN = "unreadable", "unseen"
 

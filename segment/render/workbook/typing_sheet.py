@@ -27,6 +27,8 @@ def write_typing(sheet: Sheet, model: Model) -> None:
         sheet.add_text(book.say("no_typing_matrix" if basis is None else "no_typing_tree"), *_SPAN)
     elif not isinstance(basis, ColumnBasis):
         sheet.add_text(book.say("no_typing_text"), *_SPAN)
+    elif not model.has_formulas:
+        sheet.add_text(book.say("no_typing_case"), *_SPAN)
     elif len(_RESULTS) + working_width(model, basis) + len(basis.variables) >= MOST_COLUMNS:
         sheet.add_text(book.say("no_typing_wide"), *_SPAN)
     else:
