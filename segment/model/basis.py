@@ -120,7 +120,7 @@ class ColumnBasis(Frozen):
             numbers = column.read(table[column.name], decimal)
             if column.kind != "category" and numbers.unreadable.any():
                 row = int(numbers.unreadable.argmax())
-                raise _unreadable(column, table[column.name][row].as_py(), int(row_numbers[row]))
+                raise unreadable(column, table[column.name][row].as_py(), int(row_numbers[row]))
             values[:, position] = numbers.values
             gaps += np.isnan(numbers.values) & ~numbers.unreadable
             notes |= noted(numbers.unreadable, Note.UNSEEN)
@@ -163,10 +163,11 @@ class ColumnBasis(Frozen):
         return features
 
 
-def _unreadable(column: Column, cell: object, row: int) -> SegmentError:
-    expected = "on its scale" if column.words and column.kind == "rating" else "a number"
+def unreadable(column: Column, cell: object, row: int) -> SegmentError:
+    expected = "on its scale" if any(column.words.values()) else "a number"
     expected = "a yes or a no" if column.kind == "tick" else expected
     return SegmentError(
         f"Column `{column.name}`, row {row}: {cell!r} is not {expected}. Correct the cell; or, in the study, "
-        "list it under `missing.codes` if it means no answer, or give it a number under `scales`."
+        "list it under `missing.codes` if it means no answer, give all the column's words their numbers under "
+        "`scales`, or list the column under `categories`."
     )

@@ -8,7 +8,7 @@ import pyarrow as pa
 from segment.methods.arrays import Mask
 from segment.model.column import Column
 from segment.model.frozen import Frozen
-from segment.sources.cells import read_number, word_key
+from segment.sources.cells import word_key
 
 YES = ("yes", "y", "true", "t", "はい")
 NO = ("no", "n", "false", "f", "いいえ")
@@ -34,17 +34,21 @@ class Selection(Frozen):
 
 
 def matcher(name: str, values: tuple[str, ...]) -> Column:
-    """Reads a listed value as 1, however a file spells it: yes as TRUE or 1, and 1.5 as 1,5."""
-    keys = {word_key(value) for value in values}
-    words = [
-        *values,
-        *(word for same in (("yes", "true", "1"), ("no", "false", "0")) if {*same[:2]} & keys for word in same),
-    ]
-    # 007 is a code, which 7 is not.
-    numbers = {word: read_number(word, ".") for word in words if not re.match(r"0\d", word)}
-    words += [word.replace(".", ",") for word, number in numbers.items() if number is not None]
-    recodes = tuple((number, 1) for number in dict.fromkeys(numbers.values()) if number is not None)
-    return Column(name=name, label="", kind="category", words={word: 1 for word in words if word}, recodes=recodes)
+    """Reads a listed value as 1. It compares text, since as numbers 007 would be 7, and long ids each other."""
+    words: dict[str, float | None] = dict.fromkeys((word for value in values for word in _spellings(value) if word), 1)
+    return Column(name=name, label="", kind="category", words=words)
+
+
+def _spellings(value: str) -> list[str]:
+    """A file may have yes as TRUE or 1, 2 as 2.0, and 1.5 as 1,50."""
+    for same in (("yes", "true", "1"), ("no", "false", "0")):
+        if word_key(value) in same[:2]:
+            return [value, *same[:2], *_spellings(same[2])]
+    if not (number := re.fullmatch(r"(-?(?:0|[1-9]\d*))(?:\.0*|\.(\d+))?", value)):
+        return [value]
+    whole, fraction = number[1], number[2] or ""
+    padded = [f"{whole}{mark}{fraction.ljust(places, '0')}" for mark in ".," for places in (1, 2)]
+    return [value, *padded, *([] if fraction else [whole])]
 
 
 def holds(cells: pa.ChunkedArray, values: tuple[str, ...]) -> Mask:

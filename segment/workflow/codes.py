@@ -81,8 +81,11 @@ def _detached(values: Floats, evidence: Evidence) -> list[float]:
     suspects = np.isin(values, USUAL_CODES)
     rest, codes = values[~suspects], values[suspects].tolist()
     scale, beyond = rest[np.abs(rest) <= 10].tolist(), rest[np.abs(rest) > 10]
-    if len(beyond) > 3 or (len(beyond) and not evidence.is_rare(np.isin(evidence.numbers.values, beyond).sum())):
-        return []
+    if len(beyond):  # a count has a tail of such values; a scale has at most one slip, and its codes recur
+        cells = evidence.numbers.values
+        if len(beyond) > 1 or not evidence.is_rare((cells == beyond[0]).sum()):
+            return []
+        codes, scale = [code for code in codes if (cells == code).sum() > 1], [each for each in scale if each != 9]
     far = [code for code in codes if abs(code) > 10]
     if len(scale) < 2:  # the other answers must be words, or blanks beside a tick
         return far if not evidence.is_mostly_numbers or (scale and evidence.gap_share > 0.02) else []

@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from segment import limits
 from segment.model.column import Column
-from segment.sources.cells import as_text, word_key
+from segment.sources.cells import as_text, read_number, word_key
 from segment.sources.source import DecimalMark, Source
 from segment.study.matching import ColumnFinder
 from segment.study.schema import Study
 from segment.workflow.codes import Codes, codes_to_expect, detect_codes
 from segment.workflow.evidence import Evidence
-from segment.workflow.exact_names import value_labels
+from segment.workflow.exact_names import as_codes, value_labels
 from segment.workflow.kinds import as_category, as_quantity, as_ticks
 from segment.workflow.reading import Rows
 from segment.workflow.scales import (
@@ -62,7 +62,7 @@ class Columns:
         return self.labels.get(name) or self.source.labels.get(name) or name
 
     def listed_codes(self, name: str) -> list[str]:
-        return [code for codes in self.codes.get(name, ()) for code in codes]
+        return as_codes([code for codes in self.codes.get(name, ()) for code in codes], self.value_labels.get(name, {}))
 
     def reading(self, name: str) -> Reading | None:
         """None for dates, and for text with too many different values to be a category."""
@@ -99,7 +99,9 @@ class Columns:
         found = detect_codes(evidence, codes, scale or ()) if detects else Codes()
         # Among words, "Don't know" is an answer like any other, unless it is all that keeps them from being ticks.
         is_seldom = sum(evidence.words[word] for word in found.words) <= 0.1 * len(evidence.cells)
-        may_tick = not scale and name not in self.categories and (is_quantity or is_seldom)
+        may_tick = (
+            not scale and name not in self.categories and self.scales.get(name) != [] and (is_quantity or is_seldom)
+        )
         column = as_ticks(evidence, label, codes | found) if may_tick else None
         if column or is_quantity or evidence.is_mostly_numbers:
             codes |= found
@@ -159,8 +161,10 @@ class Columns:
         name, labels = evidence.name, evidence.value_labels
         if name in self.categories:
             return True
-        answers = [label for label in labels.values() if not means_no_answer(label)]
-        if name in self.scales or not evidence.is_all_labelled or is_graded(answers) or guess_scale(answers, []):
+        answers = [label for _, label in sorted(labels.items()) if not means_no_answer(label)]
+        is_counted = 2 * sum(read_number(label, ".") is not None for label in answers) > len(answers)
+        is_ordered = is_counted or is_graded(answers) or guess_scale(answers, [])
+        if name in self.scales or not evidence.is_all_labelled or is_ordered:
             return False
         return name in self.source.nominal or self._label_sets[tuple(labels.items())] == 1
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from segment import limits
 from segment.errors import SegmentError
 from segment.model.purchases import MEASURES
+from segment.sources.cells import read_number, word_key
 from segment.sources.source import Source
 from segment.study.matching import ColumnFinder
 from segment.study.schema import Study
@@ -17,6 +18,12 @@ def finder_for(source: Source) -> ColumnFinder:
 def value_labels(study: Study, source: Source, finder: ColumnFinder) -> dict[str, Mapping[float, str]]:
     given = finder.by_column(study.value_labels, "`value_labels`")
     return {**source.value_labels, **{name: labels[-1] for name, labels in given.items()}}
+
+
+def as_codes(values: list[str], labels: Mapping[float, str]) -> list[str]:
+    """In a study a label stands for its code. A number is always the code itself."""
+    codes = {word_key(label): f"{code:.15g}" for code, label in labels.items() if read_number(label, ".") is None}
+    return [codes.get(word_key(value), value) for value in values]
 
 
 def with_exact_names(study: Study, source: Source, finder: ColumnFinder) -> Study:

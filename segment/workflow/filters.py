@@ -7,10 +7,9 @@ import pyarrow as pa
 
 from segment.model.selection import Selection, holds
 from segment.notices import Notice
-from segment.sources.cells import word_key
 from segment.sources.source import Source
 from segment.study.schema import Study
-from segment.workflow.exact_names import finder_for, value_labels
+from segment.workflow.exact_names import as_codes, finder_for, value_labels
 from segment.workflow.reading import RawChunk, Rows
 
 
@@ -19,12 +18,9 @@ def selection_of(study: Study, source: Source) -> Selection:
     finder = finder_for(source)
     labels = value_labels(study, source, finder)
 
-    def with_codes(name: str, values: list[str]) -> tuple[str, ...]:
-        keys = set(map(word_key, values))
-        return *values, *(f"{code:.15g}" for code, label in labels.get(name, {}).items() if word_key(label) in keys)
-
     keep, drop = (
-        {name: with_codes(name, values) for name, values in rules.items()} for rules in (study.keep, study.drop)
+        {name: tuple(as_codes(values, labels.get(name, {}))) for name, values in rules.items()}
+        for rules in (study.keep, study.drop)
     )
     if study.transactions:
         amount, given = study.transactions.amount, finder.by_column(study.missing.codes_by_pattern, "`missing.codes`")

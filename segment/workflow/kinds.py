@@ -26,8 +26,7 @@ def as_quantity(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
     moved = {code: places[word_key(text)] for code, text in evidence.value_labels.items() if word_key(text) in places}
     labelled = {
         text: None if code in codes.numbers else moved.get(code, code)
-        for code, text in evidence.value_labels.items()
-        if read_number(text, ".") is None
+        for code, text in _labels_in_words(evidence).items()
     }
     return Column(
         name=evidence.name,
@@ -103,7 +102,7 @@ def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
             words |= dict.fromkeys(spellings[key], position)
         else:
             recodes.append((key, position))
-            words |= {evidence.value_labels[key]: position} if key in evidence.value_labels else {}
+            words |= {text: position for code, text in _labels_in_words(evidence).items() if code == key}
         levels.append(spellings[key][0] if isinstance(key, str) else evidence.value_labels.get(key, spellings[key][0]))
     return Column(
         name=evidence.name,
@@ -113,6 +112,11 @@ def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
         recodes=(*recodes, *codes.as_recodes),
         levels=tuple(levels),
     )
+
+
+def _labels_in_words(evidence: Evidence) -> dict[float, str]:
+    """Not those that read as numbers, which would be mistaken for other codes."""
+    return {code: text for code, text in evidence.value_labels.items() if read_number(text, ".") is None}
 
 
 def _natural(text: str) -> list[tuple[float, str]]:

@@ -9,13 +9,13 @@ from segment.methods.arrays import Floats, mean_and_sd, median
 from segment.model.basis import Answers, ColumnBasis, Variable
 from segment.model.column import Column
 from segment.model.model import Basis
-from segment.model.purchases import MEASURES
 from segment.notices import Notice
 from segment.study.loading import yaml_line
 from segment.study.schema import Study
+from segment.workflow.basis_columns import basis_columns
 from segment.workflow.intake import Intake
 from segment.workflow.outliers import CAP, Fence, outer_fence, shape, wild_fence
-from segment.workflow.refusals import all_rows_equal, too_few_rows
+from segment.workflow.refusals import too_few_rows
 from segment.workflow.space import needs_original_values
 
 MOST_GAP_SHARE = 0.3
@@ -34,7 +34,7 @@ class Learnt:
 
 def learn_columns(intake: Intake, weights: Floats) -> Learnt:
     study = intake.study
-    columns, notices = _basis_columns(intake)
+    columns, notices = basis_columns(intake)
     draft = _draft(columns, study)
     answers = draft.read(intake.rows.sample, intake.columns.decimal, intake.rows.sample_numbers)
     fitted = answers.usable & (weights > 0)
@@ -69,34 +69,6 @@ def learn_columns(intake: Intake, weights: Floats) -> Learnt:
     # Under `auto` some distances get the original values, and a named scale would take that from them.
     settled = settled if needs_original_values(study, study.hierarchy.distance) else settled.replace(scale=scale)
     return Learnt(study.replace(prepare=settled), basis, answers, log, notices, outlying, set_aside)
-
-
-def _basis_columns(intake: Intake) -> tuple[list[Column], tuple[Notice, ...]]:
-    study = intake.study
-    if intake.purchases:
-        return [Column(name=name, label=intake.columns.label(name), kind="number") for name in MEASURES], ()
-    # To these distances a constant column is not nothing.
-    keeps_constants = study.reduce.method == "none" and study.hierarchy.distance not in ("euclidean", "manhattan")
-    columns, ids, constants = [], [], []
-    for name in study.segment_on or ():
-        reading, evidence = intake.columns.reading(name), intake.columns.evidence[name]
-        is_key = evidence.is_named_like_id or not evidence.is_mostly_numbers
-        if is_key and len(evidence.cells) >= 10 and evidence.is_id and len(study.segment_on or ()) > 1:
-            ids.append(name)
-        elif reading is None:
-            held = "dates" if evidence.is_dates else f"{evidence.distinct_count:,} different texts"
-            raise SegmentError(
-                f"Column `{name}` holds {held}, which cannot be segmented on. Take it out of `segment_on`; "
-                "purchase logs go under `transactions`, and open answers under `text`."
-            )
-        elif reading.varies or (keeps_constants and len(evidence.values)):
-            columns.append(reading.column)
-        else:
-            constants.append(name)
-    if not columns:
-        raise all_rows_equal()
-    found = {"id_in_basis": ids, "constant": constants}
-    return columns, tuple(Notice(code, {"columns": names}) for code, names in found.items() if names)
 
 
 def most_gaps(study: Study, variables: int) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from difflib import get_close_matches
 
 from segment.model.selection import NO, YES
 from segment.sources.cells import word_key
@@ -40,6 +41,9 @@ _NO_ANSWER = re.compile(
 _NUMBERED = re.compile(r"([+-]?\d{1,2})\s*[-=:.)]?\s+\D+|([+-]?\d{1,2})[=:.)]\D+|\D+\(([+-]?\d{1,2})\)")
 _ANCHOR = re.compile(r"[^\d+-]*([+-]?\d{1,2})\D*")
 _LOW_END = re.compile(r"\b(not|never|poor|bad|low|worst|least|none)\b|\b(dis|un)(" + _POLES + ")|ない|不満")
+_HIGH_END = re.compile(
+    rf"\b({_POLES}|good|great|excellent|high|best|top|very|much|lot|often|always)\b|とても|非常に|よく"
+)
 _NEGATION = re.compile(r"(?:not|no|non)[ ._-]")
 
 
@@ -56,18 +60,28 @@ def guess_scale(words: Collection[str], numbers: Sequence[float]) -> Scale | Non
     return dict(sorted(places.items(), key=lambda item: (item[1], item[0]))) if places else None
 
 
-def is_graded(words: Collection[str]) -> bool:
-    """Whether any of the words marks an end of a scale, known or not."""
-    return any(
-        _LOW_END.search(word_key(word)) or re.search(_POLES + "|good|great|high|best", word_key(word)) for word in words
-    )
+def is_graded(words: Sequence[str]) -> bool:
+    """Whether the words run from a low end to a high end or back, as those of a scale do, known or not."""
+    low, high = [], []
+    for key in map(word_key, [*words[:1], *words[-1:]]):
+        low.append(bool(_LOW_END.search(key)))
+        high.append(not low[-1] and bool(_HIGH_END.search(key)))
+    return any(low) and any(high)
 
 
 def without_slips(
     counts: Mapping[str, int], is_rare: Callable[[int], bool], fits: Callable[[list[str]], object]
 ) -> list[str]:
-    """All the words, unless a few rare ones alone keep them from fitting. Reading those is then a fault with a row."""
-    kept = [word for word, count in counts.items() if not is_rare(count)]
+    """All the words, unless slips alone keep them from fitting. Reading a slip is then a fault with its row.
+
+    A slip is a rare word that comes once, or that is nearly another. A rare word that recurs is an answer.
+    """
+    common = [word_key(word) for word, count in counts.items() if not is_rare(count)]
+    kept = [
+        word
+        for word, count in counts.items()
+        if not is_rare(count) or (count > 1 and not get_close_matches(word_key(word), common, 1, 0.85))
+    ]
     if fits([*counts]) or not kept or len(counts) - len(kept) > 5 or not fits(kept):
         return [*counts]
     for word in [word for word in counts if word not in kept]:
@@ -120,7 +134,10 @@ def _numbered(keys: dict[str, str]) -> Scale | None:
     }
     steps = sorted({keys[word]: place for word, place in places.items()}.values())
     # 1 North, 2 South, 3 East are numbered too.
-    is_scale = is_graded(keys) or len({re.sub(r"[\W\d]|s\b", "", key) for key in keys.values()}) == 1
+    is_scale = (
+        is_graded(sorted(places, key=places.__getitem__))
+        or len({re.sub(r"[\W\d]|s\b", "", key) for key in keys.values()}) == 1
+    )
     return places if is_scale and len(places) == len(keys) and len(steps) >= 3 and _is_unbroken(steps) else None
 
 

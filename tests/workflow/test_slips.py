@@ -155,3 +155,41 @@ def test_a_log_of_unit_prices(tmp_path):
     database.register("data", log)
     scored = database.sql((result.save(tmp_path / "out") / "score.sql").read_text("utf-8")).fetchall()
     assert dict(scored) == dict(zip(result.assignments["CustomerID"], labels(result), strict=True))
+
+
+@pytest.mark.parametrize("cell", ["0", "55"])
+def test_a_number_off_a_worded_scale_is_a_fault(cell):
+    with pytest.raises(SegmentError, match=f"row 7: '{cell}' is not on its scale"):
+        quick(with_cell(FORMS["words"](), cell))
+
+
+def test_a_rare_answer_that_recurs_is_a_level():
+    frame = ratings().assign(plan=["Maybe"] * 2 + ["Yes", "No"] * 119)
+    assert quick(frame).model.basis.variables[-1].column.levels == ("Maybe", "No", "Yes")
+    assert quick(frame[1:], scales={"plan": []}).model.basis.variables[-1].column.levels == ("Maybe", "No", "Yes")
+
+
+@pytest.mark.parametrize("tail", [[14, 25, 77], [12, 88, 97], [9, 12, 15]])
+def test_the_tail_of_a_count_holds_no_codes(tail):
+    assert notice(quick(ratings().assign(orders=[*tail, *np.resize([1, 2, 3, 4, 5], 237)])), "missing_code") is None
+
+
+def test_filters_tell_ids_and_labels_apart():
+    frame = ratings().assign(id=["7", "07", *map(str, range(10**18, 10**18 + 238))], asked=np.resize([1, 2, 2], 240))
+    dropped = quick(frame, id="id", segment_on="q*", drop={"id": ["7", 10**18 + 5]})
+    assert [row for row, label in enumerate(labels(dropped)) if not label] == [0, 7]
+    study = {"segment_on": "q*", "keep": {"asked": "Yes"}, "value_labels": {"asked": {1: "No", 2: "Yes"}}}
+    assert quick(frame, **study).summary["rows"]["assigned"] == 160
+
+
+def test_value_labels_that_are_numbers_places_or_codes():
+    frame = ratings().assign(kids=np.resize([1, 2, 3, 4], 240), area=np.resize([1, 2, 3], 240))
+    value_labels = {
+        "kids": {1: "0", 2: "1", 3: "2", 4: "3+"},
+        "area": {1: "Highlands", 2: "Great Britain", 3: "None"},
+        "q1": {5: "Skipped"},
+    }
+    result = quick(frame, segment_on=["q*", "area"], value_labels=value_labels, missing={"codes": {"q1": "Skipped"}})
+    assert result.tables["other_profiles"]["total"].tolist() == [0.25] * 4
+    assert result.model.basis.variables[-1].column.kind == "category"
+    assert result.tables["profiles"]["total"][0] == pytest.approx(frame.q1[frame.q1 < 5].mean())

@@ -47,14 +47,14 @@ class Parameters:
         self._sheet.add([(value, style) for value in (label, *values)])
 
     def _variables(self, basis: ColumnBasis, header: str, first_position: int) -> None:
+        one_line = f'TRIM(LOWER(SUBSTITUTE({header},CHAR(10)," ")))'
         variables = basis.variables
         self._add("column", self._say("column"), basis.column_names, head=True)
         names = [self.one("column", at) for at in range(len(variables))]
         rows: dict[str, Sequence[Formula | float | None]] = {
             "position": [
                 Formula(
-                    f"IFERROR({position(header, name)},"
-                    f"IFERROR({position(f'TRIM(LOWER({header}))', f'TRIM(LOWER({name}))')},0))",
+                    f"IFERROR({position(header, name)},IFERROR({position(one_line, f'TRIM(LOWER({name}))')},0))",
                     shown=first_position + at,
                 )
                 for at, name in enumerate(names)
