@@ -155,3 +155,13 @@ def test_the_command_line_reads_what_pandas_wrote(tmp_path, suffix):
     study = written(tmp_path, f"data: {path.name}\nsegment_on: q*\nreduce: {{method: pca}}", "s.yaml")
     assert command("run", study, "--out", "out", cwd=tmp_path).stderr == ""
     assert files(tmp_path / "out") == files(segment.run(study).save(tmp_path / "python"))
+
+
+def test_a_run_needs_no_folder_to_keep_its_kernels_in():
+    script = (
+        "import numba.core.caching, numpy\n"
+        "numba.core.caching.CacheImpl._locator_classes = []\n"
+        "from segment.methods.kmeans import nearest\n"
+        "assert nearest(numpy.eye(2), numpy.eye(2)).first.tolist() == [0, 1]"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

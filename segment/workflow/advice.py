@@ -96,7 +96,8 @@ def _about_coverage(findings: Findings, counts: Counts) -> Iterator[Notice]:
         if findings.study.text:
             yield Notice("many_without_terms", facts, yaml_line(text={"terms": 3 * len(findings.feature_names)}))
         else:
-            yield Notice("many_unassigned", facts)
+            drops = findings.study.missing.rows == "drop"
+            yield Notice("many_unassigned", facts, yaml_line(missing={"rows": "impute"}) if drops else None)
 
 
 def _about_overlap(findings: Findings, setup: Setup, labels: Integers) -> Iterator[Notice]:

@@ -4,7 +4,7 @@ import functools
 import math
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,9 @@ def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[...,
 
         @functools.cache
         def compiled() -> Any:
-            dispatcher: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+            dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+            with suppress(RuntimeError):  # with no folder to write to, each run compiles
+                dispatcher.enable_caching()
             # The public loader first sets up the whole compiler and imports scipy.linalg: 0.2 s on every run, and
             # of no use to code that allocates nothing.
             cache = dispatcher._cache
