@@ -17,6 +17,7 @@ import pyreadstat
 import yaml
 from common import SEGMENT, customers, timed
 
+from segment.methods.terms import count_terms
 from segment.methods.tokens import splitter
 
 ROOT = Path(__file__).parents[1]
@@ -110,6 +111,9 @@ def main(folder, word):
     start, split = time.perf_counter(), splitter("ja", "nouns")
     terms = sum(len(list(split(text))) for text in texts)
     print(f"\nThe tokenizer alone takes {time.perf_counter() - start:.2f} s for the texts' {terms:,} nouns.")
+    start = time.perf_counter()
+    count_terms(texts, language="ja", unit="nouns")
+    print(f"With the counting of its terms, it takes {time.perf_counter() - start:.2f} s.")
     print("The steps of their run:", json.loads((folder / str(number) / "manifest.json").read_text())["seconds"])
     if shutil.which("chromium"):
         print(f"The plain run's report shows its first chart after {page_seconds(folder / '0/report.html'):.2f} s.")

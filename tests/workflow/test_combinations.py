@@ -85,8 +85,9 @@ def test_every_row_is_accounted_for_or_the_study_is_refused(tmp_path_factory, fr
     assert len(set(result.model.names)) == result.k
     if result.model.centres:
         with warnings.catch_warnings(action="ignore", category=UnlikeRowsWarning):
-            scored = result.model.assign(frame)
-        assert scored["segment"][assigned].tolist() == found["segment"][assigned].tolist()
+            admitted = frame[frame.w != 7] if result.study.drop else frame
+            scored = result.model.assign(admitted)
+        assert scored["segment"].dropna().tolist() == found["segment"].dropna().tolist()
     folder = result.save(tmp_path_factory.mktemp("run"))
     assert json.loads((folder / "summary.json").read_text("utf-8")) == result.summary
     assert segment.load_model(folder / "model.json") == result.model
