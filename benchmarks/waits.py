@@ -3,8 +3,6 @@
 python benchmarks/waits.py [WORD]    only the jobs with WORD in their name
 """
 
-import json
-import re
 import shutil
 import sys
 import tempfile
@@ -16,11 +14,6 @@ import pandas as pd
 import pyreadstat
 import yaml
 from common import SEGMENT, customers, timed
-
-from segment.methods.terms import count_terms
-from segment.methods.tokens import splitter
-
-ROOT = Path(__file__).parents[1]
 
 
 def write_data(folder):
@@ -37,14 +30,9 @@ def write_data(folder):
     big.to_parquet(folder / "big.parquet")
     big.to_excel(folder / "big.xlsx", index=False)
     pyreadstat.write_sav(big, folder / "big.sav")
-    # Each text is four clauses of the sample essays.
-    essays = "".join(path.read_text("utf-8").strip() for path in sorted((ROOT / "data/essays").glob("*.txt")))
-    texts = ["、".join(clauses) for clauses in rng.choice(re.split("[、。]", essays)[:-1], (50_000, 4))]
-    pd.DataFrame({"said": texts}).to_csv(folder / "texts.csv", index=False)
     days = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 700, 1_000_000), "D")
     log = {"who": rng.integers(0, 100_000, 1_000_000), "day": days, "paid": rng.lognormal(3, 1, 1_000_000).round(2)}
     pd.DataFrame(log).to_csv(folder / "log.csv", index=False)
-    return texts
 
 
 def studies():
@@ -68,7 +56,6 @@ def studies():
         "a log of 1,000,000 purchases",
         {"data": "log.csv", "transactions": {"customer": "who", "date": "day", "amount": "paid"}},
     )
-    yield "50,000 Japanese texts", {"data": "texts.csv", "text": {"column": "said"}}
 
 
 def page_seconds(report):
@@ -83,7 +70,8 @@ def page_seconds(report):
 
 
 def main(folder, word):
-    texts, plain = write_data(folder), []
+    write_data(folder)
+    plain = []
 
     def show(name, timing):
         plain.append(timing.seconds)
@@ -108,15 +96,8 @@ def main(folder, word):
         timed([*SEGMENT, "score", folder / "0/model.json", folder / "one.csv", "--out", folder / "s.csv"]),
     )
 
-    start, split = time.perf_counter(), splitter("ja", "nouns")
-    terms = sum(len(list(split(text))) for text in texts)
-    print(f"\nThe tokenizer alone takes {time.perf_counter() - start:.2f} s for the texts' {terms:,} nouns.")
-    start = time.perf_counter()
-    count_terms(texts, language="ja", unit="nouns")
-    print(f"With the counting of its terms, it takes {time.perf_counter() - start:.2f} s.")
-    print("The steps of their run:", json.loads((folder / str(number) / "manifest.json").read_text())["seconds"])
     if shutil.which("chromium"):
-        print(f"The plain run's report shows its first chart after {page_seconds(folder / '0/report.html'):.2f} s.")
+        print(f"\nThe plain run's report shows its first chart after {page_seconds(folder / '0/report.html'):.2f} s.")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def timed(function, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("rows", type=int, nargs="*", default=[20_000])
+    parser.add_argument("rows", type=int, nargs="*", default=[20_000, 100_000])
     sizes = parser.parse_args().rows
     ward(np.eye(3), np.ones(3))  # compiles or loads the kernels
 

@@ -15,6 +15,7 @@ from segment.methods.kernels.compiling import aligned
 from segment.methods.kernels.descent import descend, within_of
 from segment.methods.kernels.packing import Packed, Rows, pack
 from segment.methods.kernels.seeding import spread_seeds
+from segment.methods.sketching import MOST_SEGMENTS, sketch
 from segment.methods.threads import in_parallel
 
 MOST_START_ROWS = 20_000
@@ -91,12 +92,22 @@ def sweep(points: Floats, weights: Floats, ks: Sequence[int], *, starts: int, se
     if not possible:
         return {}
     searched = _rows_for_starts(packed, np.random.default_rng([seed, MOST_START_ROWS]))
-    seeds = spread_seeds(searched, possible[0], starts, np.random.default_rng(seed))
+    sketched = sketch(searched)
+    in_full = [k for k in possible if not sketched or k > MOST_SEGMENTS]
+    seeds = spread_seeds(searched, max(in_full, default=1), starts, np.random.default_rng(seed))
+    if sketched:
+        sketch_seeds = spread_seeds(
+            sketched.packed.rows, min(possible[0], MOST_SEGMENTS), starts, np.random.default_rng(seed)
+        )
     mean = centre_sums(points, weights, [points[:1]])[0].moved(points[:1])
     total = centre_sums(points, weights, [mean])[0].within
 
     def fit(k: int) -> Fit:
-        tried = _search(searched, seeds[:, :k], np.random.default_rng([seed, k]))
+        random = np.random.default_rng([seed, k])
+        if sketched and k not in in_full:
+            tried = sketched.lifted(_search(sketched.packed.rows, sketch_seeds[:, :k], random))
+        else:
+            tried = _search(searched, seeds[:, :k], random)
         # Judged on all rows, since a sample favours the optima that fit its own noise. Equal sums count once.
         best = np.unique(within_of(packed.rows, tried), return_index=True)[1][:REFINED_STARTS]
         refined = descend(packed.rows, tried[best], [k])[0]
@@ -113,8 +124,12 @@ def best_labels(points: Floats, weights: Floats, ks: Sequence[int], *, starts: i
     possible = [k for k in ks if k <= packed.rows.size]
     if not possible:
         return {}
-    seeds = spread_seeds(packed.rows, max(possible), starts, np.random.default_rng(seed))
-    found = descend(packed.rows, seeds, possible)
+    sketched = sketch(packed.rows) if max(possible) <= MOST_SEGMENTS else None
+    searched = sketched.packed.rows if sketched else packed.rows
+    found = descend(searched, spread_seeds(searched, max(possible), starts, np.random.default_rng(seed)), possible)
+    if sketched:
+        winners = (sketched.lifted(each.centres[None, each.within.argmin()]) for each in found)
+        found = [descend(packed.rows, winner, [k])[0] for k, winner in zip(possible, winners, strict=True)]
     return {k: best.labels[packed.place] for k, best in zip(possible, found, strict=True)}
 
 

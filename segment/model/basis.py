@@ -113,21 +113,19 @@ class ColumnBasis(Frozen):
 
     def read(self, table: pa.Table, decimal: DecimalMark, row_numbers: Integers) -> Answers:
         values = np.empty((table.num_rows, len(self.variables)), order="F")
-        gaps = np.zeros(table.num_rows, np.int32)
-        notes = np.zeros(table.num_rows, np.uint16)
+        unseen = np.zeros(values.shape, bool, order="F")
         for position, variable in enumerate(self.variables):
             column = variable.column
             numbers = column.read(table[column.name], decimal)
-            if column.kind != "category" and numbers.unreadable.any():
-                row = int(numbers.unreadable.argmax())
+            values[:, position], unseen[:, position] = numbers.values, numbers.unreadable
+        for position in np.flatnonzero(unseen.any(axis=0)).tolist():
+            if (column := self.variables[position].column).kind != "category":
+                row = int(unseen[:, position].argmax())
                 raise unreadable(column, table[column.name][row].as_py(), int(row_numbers[row]))
-            values[:, position] = numbers.values
-            gaps += np.isnan(numbers.values) & ~numbers.unreadable
-            notes |= noted(numbers.unreadable, Note.UNSEEN)
-            if variable.usual:
-                notes |= noted(
-                    (numbers.values < variable.usual[0]) | (numbers.values > variable.usual[1]), Note.UNUSUAL
-                )
+        low, high = np.transpose([variable.usual or (-np.inf, np.inf) for variable in self.variables])
+        gaps = (np.isnan(values) & ~unseen).sum(axis=1)
+        is_outside = (values < low) | (values > high)
+        notes = noted(unseen.sum(axis=1) > 0, Note.UNSEEN) | noted(is_outside.sum(axis=1) > 0, Note.UNUSUAL)
         notes |= np.where(gaps > self.most_gaps, np.uint16(Note.INCOMPLETE), noted(gaps > 0, Note.IMPUTED))
         if self.refuses:
             filled = self.filled(values)

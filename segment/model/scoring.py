@@ -17,6 +17,7 @@ from segment.model.assignments import assignment_table, to_frame
 from segment.model.basis import Note
 from segment.model.model import Model, Placement
 from segment.model.purchases import PurchaseLog
+from segment.model.text import TextBasis
 from segment.notices import Notice
 from segment.sources.cells import as_text, plain_array
 from segment.sources.chunks import LocalEngine
@@ -98,8 +99,11 @@ def scored_chunks(
         if model.purchases:
             log = _with_date_format(model.purchases, source, parts.map(partial(_read_renamed, found)))
             tables = iter([_customers(model, log, source, tables, as_of)])
-        first_row, step = 1, limits.MOST_TERM_CELLS // 10 // len(basis.feature_names) + 1
-        for table in (whole.slice(start, step) for whole in tables for start in range(0, whole.num_rows or 1, step)):
+        if isinstance(basis, TextBasis):  # a chunk of texts grows by as many columns as there are terms
+            step = limits.MOST_TERM_CELLS // 10 // len(basis.terms) + 1
+            tables = (whole.slice(start, step) for whole in tables for start in range(0, whole.num_rows or 1, step))
+        first_row = 1
+        for table in tables:
             rows = np.arange(first_row, first_row + table.num_rows)
             answers = basis.read(table, _decimal(model, source, table, basis.column_names), rows)
             placement = model.place(model.points(answers), answers.notes)
