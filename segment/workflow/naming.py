@@ -72,7 +72,7 @@ def _traits(setup: Setup, profiles: Sequence[Profile], label: int) -> list[_Trai
     for profile in profiles:
         sign = -1 if profile.name in backwards else 1
         options = [_Trait(profile, each, sign * float(each.effects[label])) for each in profile.measures]
-        if options := [trait for trait in options if _is_visible(trait.measure, label)]:
+        if options := [trait for trait in options if np.isfinite(trait.effect)]:
             best.append(max(options, key=strength))
     return sorted(best, key=lambda trait: -strength(trait))
 
@@ -83,12 +83,6 @@ def _backwards(setup: Setup) -> set[str]:
     columns = [variable.column for variable in basis.variables] if isinstance(basis, ColumnBasis) else []
     ratings = (column for column in columns if column.kind == "rating")
     return {each.name for each in ratings if best_at_bottom(each.words) or re.search(r"(?i)\brank|順位", each.label)}
-
-
-def _is_visible(measure: Measure, label: int) -> bool:
-    """An effect is on the means, and a median that shows no such gap would read as a contradiction."""
-    effect, gap = measure.effects[label], measure.values[label] - measure.total
-    return bool(np.isfinite(effect) and (measure.statistic != "median" or effect * gap > 0))
 
 
 def _typical_members(setup: Setup, solution: Solution) -> list[tuple[Member, ...]]:

@@ -22,7 +22,7 @@ Statistic = Literal["mean", "median", "share"]
 
 @dataclass(frozen=True)
 class Subjects:
-    """What is tallied. A logged column is tallied as its logs, so that its effects are those that k-means saw."""
+    """What is tallied. A logged column is tallied as its logs, so that its effect size is the one that k-means saw."""
 
     basis_levels: Integers
     logged: dict[int, Variable]
@@ -82,10 +82,9 @@ def basis_profiles(setup: Setup, subjects: Subjects, tallied: Tally, labels: Int
         )
     columns = [variable.column for variable in basis.variables] if basis else []
     profiles = list(_profiles(columns, tallied, origins))
-    for position in subjects.logged:
-        profiles[position] = _with_medians(
-            profiles[position], setup.sample.values[:, position], setup.sample.weights, labels
-        )
+    for position, variable in subjects.logged.items():
+        values = setup.sample.values[:, position]
+        profiles[position] = _with_medians(profiles[position], variable, values, setup.sample.weights, labels)
     return tuple(profiles)
 
 
@@ -167,14 +166,16 @@ def _of_category(column: Column, tallied: Tally) -> Profile:
     return Profile(column.name, column.label, "category", measures, cramers_v, None, bases)
 
 
-def _with_medians(profile: Profile, values: Floats, weights: Floats, labels: Integers) -> Profile:
+def _with_medians(profile: Profile, variable: Variable, values: Floats, weights: Floats, labels: Integers) -> Profile:
+    """The effects are those of the medians, on the log scale, so that a bar never contradicts the numbers beside it."""
     answered = ~np.isnan(values)
-    groups = [answered & (labels == label) for label in range(len(profile.bases))]
+    values, weights, labels = values[answered], weights[answered], labels[answered]
+    groups = (labels == label for label in range(len(profile.bases)))
     medians = np.array([median(values[rows], weights[rows]) if rows.any() else np.nan for rows in groups])
-    total = median(values[answered], weights[answered])
-    return replace(
-        profile, measures=(_measure(profile.label, None, "median", medians, total, profile.measures[0].effects),)
-    )
+    total, logs = median(values, weights), variable.tamed(values)
+    gaps = np.where(np.isnan(medians), np.nan, variable.tamed(medians) - variable.tamed(np.array(total)))
+    sd = np.sqrt(np.average(np.square(logs - np.average(logs, weights=weights)), weights=weights))
+    return replace(profile, measures=(_measure(profile.label, None, "median", medians, total, _ratio(gaps, sd)),))
 
 
 def _telling_terms(tallied: Tally) -> list[int]:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import segment
@@ -65,3 +66,10 @@ def test_the_writers_split_by_author(shared):
 def test_reviews_find_their_topics(shared):
     study = {"text": {"column": "text"}, "compare_with": "topic", "segments": {"k": 5}}
     assert quick(shared / "data/opinosis_5topics.csv", **study).summary["compare_with"]["adjusted_rand"] >= 0.85
+
+
+def test_a_bar_agrees_with_the_numbers_beside_it_and_names_need_no_numbers(runs):
+    findings = runs["CDNOW_master.txt"].findings
+    for (measure,) in (profile.measures for profile in findings.basis_profiles):
+        assert (np.sign(measure.effects) == np.sign(measure.values - measure.total)).all()
+    assert not any("(" in name for name in findings.model.names)
