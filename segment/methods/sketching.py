@@ -13,6 +13,7 @@ from segment.methods.kernels.packing import Packed, Rows, pack
 
 AXES = 32
 FEWEST_COLUMNS = 3 * AXES  # under this, finding the axes costs about what it saves
+FEWEST_CELLS = 300_000  # a smaller table is searched whole in no time
 MOST_SEGMENTS = AXES // 2
 
 
@@ -31,7 +32,7 @@ class Sketch:
 def sketch(rows: Rows) -> Sketch | None:
     """None where the table is too narrow or too short to gain by it."""
     columns = rows.blocks.shape[1]
-    if columns < FEWEST_COLUMNS or rows.size < 2 * columns:
+    if columns < FEWEST_COLUMNS or rows.size < max(2 * columns, FEWEST_CELLS / columns):
         return None
     values, weights = rows.strips[: rows.size].astype(float), rows.weights[: rows.size].astype(float)
     mean = weights @ values / weights.sum()

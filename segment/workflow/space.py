@@ -55,7 +55,7 @@ class Space:
     features: Floats  # the points before any reduction
     table: Floats  # what distances are taken on
     metric: Metric
-    given: Floats | None = None  # distances that are known already
+    given: Floats | None = None  # a ready matrix's distances, or those that a subset inherits
 
     def __len__(self) -> int:
         return len(self.points)
@@ -64,7 +64,7 @@ class Space:
         """These rows, which may repeat."""
         if np.array_equal(rows, np.arange(len(self))):
             return self
-        known = self.given if self.given is not None else self.__dict__.get("distances")
+        known = self.given if self.given is not None else vars(self).get("distances")  # if computed already
         points = self.points[rows]
         return replace(
             self,

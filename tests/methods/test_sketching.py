@@ -8,8 +8,8 @@ from segment.methods.stability import bootstrap
 @pytest.mark.parametrize("apart", [0, 0.25])
 def test_starts_on_the_leading_axes_end_as_well_as_on_all_columns(monkeypatch, apart):
     rng = np.random.default_rng(0)
-    points = rng.normal(size=(900, 130)) + apart * rng.normal(size=(4, 130))[np.arange(900) % 4]
-    weights = rng.uniform(0.5, 2, 900)
+    points = rng.normal(size=(2_400, 200)) + apart * rng.normal(size=(4, 200))[np.arange(2_400) % 4]
+    weights = rng.uniform(0.5, 2, 2_400)
 
     def figures():
         fits = kmeans.sweep(points, weights, [2, 4, 7, 18], starts=25, seed=1)
