@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, width, or outer and repeated spaces."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """The same for names that differ only in case, width, outer and repeated spaces, or _ for a space."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def count_mentioned(expected: Sequence[str], names: Iterable[str]) -> int:

@@ -79,7 +79,7 @@ def _ticks(evidence: Evidence, label: str, codes: Codes, words: list[str]) -> Co
 
 
 def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | None = None) -> Column | None:
-    """Spellings that differ only in case or spacing are one level, shown as the commonest. None if too many."""
+    """Spellings that differ only in case, spacing or a full stop are one level, the commonest. None if too many."""
     texts = codes.other_words(evidence.texts)
     if scale or evidence.is_mostly_numbers:  # only among words is NA a level
         texts = [text for text in texts if text in (scale or ()) or not is_gap(text)]
@@ -88,7 +88,7 @@ def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
         texts, as_numbers(pa.array(texts, pa.string()), evidence.decimal).values.tolist(), strict=True
     ):
         if number not in codes.numbers:
-            spellings.setdefault(word_key(text) if np.isnan(number) else number, []).append(text)
+            spellings.setdefault(word_key(text).rstrip(".。") if np.isnan(number) else number, []).append(text)
     if len(spellings) > limits.MOST_LEVELS:
         return None
     places = {word_key(word): place for word, place in (scale or {}).items()}

@@ -193,3 +193,8 @@ def test_value_labels_that_are_numbers_places_or_codes():
     assert result.tables["other_profiles"]["total"].tolist() == [0.25] * 4
     assert result.model.basis.variables[-1].column.kind == "category"
     assert result.tables["profiles"]["total"][0] == pytest.approx(frame.q1[frame.q1 < 5].mean())
+
+
+def test_spellings_of_a_level_are_one_level():
+    frame = ratings().assign(area=["South.", " south", *["North", "South"] * 119])
+    assert quick(frame).model.basis.variables[-1].column.levels == ("North", "South")

@@ -54,7 +54,7 @@ FINDER = ColumnFinder(["id", "Q1", "Q2", "q 3", "a..b", "x*", "xy", "How", "how"
         (["q*", " q2 "], ["Q1", "Q2", "q 3"]),
         (["a..b", "x*"], ["a..b", "x*"]),
         (["how", "How"], ["how", "How"]),
-        (["price"], ["xy"]),
+        (["price", "Q_3"], ["xy", "q 3"]),
         (["id..q1"], ["Q1"]),
     ],
 )
