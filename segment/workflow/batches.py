@@ -104,20 +104,19 @@ def prepare_rows(intake: Intake, recipe: Recipe, sample_answers: Answers) -> Chu
     return batches
 
 
-def sampled_rows(batch: Batch, picks: Integers) -> Integers:
-    """The positions in the batch of the sample's fitted rows."""
-    rows = np.flatnonzero(batch.notes != Note.LEFT_OUT)[picks]
-    return rows[batch.fitted[rows]]
+@dataclass(frozen=True)
+class Sampled:
+    """A batch's part of the sample."""
+
+    rows: Integers  # the positions of the fitted ones
+    fitted: Batch
+    outliers: Batch  # those beyond the fence, fitted or not
 
 
-def fitted_sample(batch: Batch, picks: Integers) -> Batch:
-    return batch.take(sampled_rows(batch, picks))
-
-
-def sampled_beyond(fence: Fence, batch: Batch, picks: Integers) -> Batch:
-    rows = np.flatnonzero(batch.notes != Note.LEFT_OUT)[picks]
-    rows = rows[batch.notes[rows] & int(UNASSIGNED) == 0]
-    return batch.take(rows[fence.beyond(batch.take(rows).values)])
+def sample_of(fence: Fence, batch: Batch, picks: Integers) -> Sampled:
+    picked = np.flatnonzero(batch.notes != Note.LEFT_OUT)[picks]
+    rows, assigned = picked[batch.fitted[picked]], picked[batch.notes[picked] & int(UNASSIGNED) == 0]
+    return Sampled(rows, batch.take(rows), batch.take(assigned[fence.beyond(batch.values[assigned])]))
 
 
 def _spread_over(admitted: Mask, array: Any, filler: float) -> Any:

@@ -31,16 +31,16 @@ def selection_of(study: Study, source: Source) -> Selection:
 
 def never_seen(study: Study, source: Source, rows: Rows) -> list[Notice]:
     """A misspelt value in `keep` would lose its rows without a word."""
-    found = []
+    found, labels = [], value_labels(study, source, finder_for(source))
     for rule in ("keep", "drop"):
         for name, values in getattr(study, rule).items():
-            alone = [selection_of(study.replace(keep={name: [value]}), source).keep[name] for value in values[:50]]
+            alone = as_codes(values[:50], labels.get(name, {}))
             seen = np.any(list(rows.chunks.map(partial(_occur, name, alone))), axis=0)
             if absent := [value for value, occurs in zip(values, seen, strict=False) if not occurs]:
                 found.append(Notice("never_seen", {"rule": rule, "column": name, "values": absent}))
     return found
 
 
-def _occur(name: str, values: list[tuple[str, ...]], chunk: RawChunk) -> list[bool]:
+def _occur(name: str, values: list[str], chunk: RawChunk) -> list[bool]:
     distinct = pa.chunked_array([chunk.table[name].unique()])
-    return [bool(holds(distinct, each).any()) for each in values]
+    return [bool(holds(distinct, (each,)).any()) for each in values]

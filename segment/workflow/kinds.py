@@ -47,9 +47,9 @@ def as_ticks(evidence: Evidence, label: str, codes: Codes) -> Column | None:
 def _ticks(evidence: Evidence, label: str, codes: Codes, words: list[str]) -> Column | None:
     numbers = set(codes.other_values(evidence.values).tolist())
     meanings = yes_and_no(words) if words else {}
-    # A constant with the odd gap is not a tick box; nor is a plan that is Gold or None.
     one_is_a_mark = bool(words) and (len(words[0]) == 1 or not evidence.is_mostly_numbers)  # as x and 1 both are
     marks = {*map(word_key, words), *(numbers - {1} if one_is_a_mark else numbers)}
+    # A constant with the odd gap is not a tick box; nor is a plan that is Gold or None.
     is_box = len(marks) == 1 and evidence.gap_share > 0.02
     if is_box and meanings is None and not any(map(is_gap, evidence.texts)):
         meanings = dict.fromkeys(words, 1.0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from segment.errors import SegmentError
-from segment.methods.arrays import Floats, mean_and_sd, median
+from segment.methods.arrays import Floats, Mask, mean_and_sd, median
 from segment.model.basis import Answers, ColumnBasis, Variable
 from segment.model.column import Column
 from segment.model.model import Basis
@@ -37,9 +37,7 @@ def learn_columns(intake: Intake, weights: Floats) -> Learnt:
     columns, notices = basis_columns(intake)
     draft = _draft(columns, study)
     answers = draft.read(intake.rows.sample, intake.columns.decimal, intake.rows.sample_numbers)
-    fitted = answers.usable & (weights > 0)
-    if fitted.sum() < 2:
-        raise too_few_rows(study, int(fitted.sum()))
+    fitted = rows_to_fit(study, answers, weights)
     values, weights = np.asfortranarray(answers.values[fitted]), weights[fitted]
     logs = study.prepare.log
     named = intake.finder.many(logs, "`prepare.log`") if isinstance(logs, list) else []
@@ -69,6 +67,14 @@ def learn_columns(intake: Intake, weights: Floats) -> Learnt:
     # Under `auto` some distances get the original values, and a named scale would take that from them.
     settled = settled if needs_original_values(study, study.hierarchy.distance) else settled.replace(scale=scale)
     return Learnt(study.replace(prepare=settled), basis, answers, log, notices, outlying, set_aside)
+
+
+def rows_to_fit(study: Study, answers: Answers, weights: Floats) -> Mask:
+    """Before any are set aside."""
+    fitted = answers.usable & (weights > 0)
+    if fitted.sum() < 2:
+        raise too_few_rows(study, int(fitted.sum()))
+    return fitted
 
 
 def most_gaps(study: Study, variables: int) -> int:

@@ -21,10 +21,10 @@ from segment.notices import Notice
 from segment.sources.cells import as_text
 from segment.sources.chunks import Chunks, Engine
 from segment.study.schema import Study
-from segment.workflow.batches import Batch, Recipe, fitted_sample, joined, prepare_rows, sampled_beyond, sampled_rows
+from segment.workflow.batches import Batch, Recipe, joined, prepare_rows, sample_of
 from segment.workflow.intake import Intake, read_options, take_in, with_options
 from segment.workflow.outliers import Fence
-from segment.workflow.preparation import Learnt, learn_columns
+from segment.workflow.preparation import Learnt, learn_columns, rows_to_fit
 from segment.workflow.progress import Progress
 from segment.workflow.reading import read_weights
 from segment.workflow.readings_log import doubts, readings_log, with_readings
@@ -75,7 +75,7 @@ def _set_up_rows(intake: Intake) -> Setup:
     weights = read_weights(rows.sample, study.weight, decimal, rows.sample_numbers)
     learnt = learn_texts(intake, weights) if study.text else learn_columns(intake, weights)
     study, basis = with_readings(learnt.study, intake), learnt.basis
-    fitted = learnt.answers.usable & (weights > 0) & ~learnt.set_aside.beyond(learnt.answers.values)
+    fitted = rows_to_fit(study, learnt.answers, weights) & ~learnt.set_aside.beyond(learnt.answers.values)
     factors = _factors(study, learnt, fitted, weights)
     model = Model(
         language=study.output.language,
@@ -90,7 +90,8 @@ def _set_up_rows(intake: Intake) -> Setup:
     known_groups = _known_groups(intake)
     recipe = Recipe(model, learnt.set_aside, study.weight, intake.describing, known_groups)
     batches = prepare_rows(intake, recipe, learnt.answers)
-    sample = joined(batches.map(fitted_sample, rows.picks))
+    sampled = list(batches.map(partial(sample_of, learnt.outlying), rows.picks))
+    sample = joined(part.fitted for part in sampled)
     if len(sample.ids) < 2:
         raise too_few_rows(study, len(sample.ids))
     if not np.ptp(sample.points, axis=0).any():
@@ -103,11 +104,11 @@ def _set_up_rows(intake: Intake) -> Setup:
         model=model,
         batches=batches,
         sample=sample,
-        sample_rows=list(batches.map(sampled_rows, rows.picks)),
+        sample_rows=[part.rows for part in sampled],
         all_sampled=rows.all_sampled,
         space=Space(sample.points, sample.weights, features, table, metric),
         outlying=learnt.outlying,
-        outliers=joined(batches.map(partial(sampled_beyond, learnt.outlying), rows.picks)),
+        outliers=joined(part.outliers for part in sampled),
         log=(*intake.log, *readings_log(intake), *learnt.log),
         notices=(*intake.notices, *learnt.notices, *doubts(intake)),
         describing=intake.describing,

@@ -15,8 +15,7 @@ from segment.sources.cells import word_key
 from segment.study.loading import yaml_line
 from segment.study.schema import Language
 from segment.workflow.intake import Intake
-from segment.workflow.preparation import Learnt, centres_and_spreads
-from segment.workflow.refusals import too_few_rows
+from segment.workflow.preparation import Learnt, centres_and_spreads, rows_to_fit
 
 _JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 
@@ -37,9 +36,7 @@ def learn_texts(intake: Intake, weights: Floats) -> Learnt:
             f"cells. Set `text.terms` to {limits.MOST_TERM_CELLS // len(texts):,} or fewer."
         )
     answers = TextBasis.answers(counted)
-    fitted = answers.usable & (weights > 0)
-    if fitted.sum() < 2:
-        raise too_few_rows(study, int(fitted.sum()))
+    fitted = rows_to_fit(study, answers, weights)
     basis = TextBasis(
         column=given.column,
         language=language,
