@@ -88,10 +88,10 @@ def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
         texts, as_numbers(pa.array(texts, pa.string()), evidence.decimal).values.tolist(), strict=True
     ):
         if number not in codes.numbers:
-            spellings.setdefault(word_key(text).rstrip(".。") if np.isnan(number) else number, []).append(text)
+            spellings.setdefault(_level_key(text) if np.isnan(number) else number, []).append(text)
     if len(spellings) > limits.MOST_LEVELS:
         return None
-    places = {word_key(word): place for word, place in (scale or {}).items()}
+    places = {_level_key(word): place for word, place in (scale or {}).items()}
     order = sorted(
         spellings, key=lambda key: (places.get(key, np.inf), _natural(key)) if isinstance(key, str) else (key, [])
     )
@@ -112,6 +112,10 @@ def as_category(evidence: Evidence, label: str, codes: Codes, scale: Scale | Non
         recodes=(*recodes, *codes.as_recodes),
         levels=tuple(levels),
     )
+
+
+def _level_key(text: str) -> str:
+    return word_key(text).rstrip(".。")
 
 
 def _labels_in_words(evidence: Evidence) -> dict[float, str]:

@@ -198,3 +198,9 @@ def test_value_labels_that_are_numbers_places_or_codes():
 def test_spellings_of_a_level_are_one_level():
     frame = ratings().assign(area=["South.", " south", *["North", "South"] * 119])
     assert quick(frame).model.basis.variables[-1].column.levels == ("North", "South")
+
+
+def test_levels_that_end_in_a_full_stop_keep_their_scales_order():
+    words = ["Not for me.", "It will do.", "Love it."]
+    result = quick(ratings().assign(view=np.resize(words, 240)), segment_on="q*", scales={"view": words})
+    assert result.tables["other_profiles"]["level"].tolist() == words
